@@ -1,0 +1,48 @@
+// Imports point down this list only. Folders on one line may use each other.
+const layers = [
+  'cli|mcp',
+  'ops',
+  'rpc',
+  'broker',
+  'tools',
+  'session',
+  'browser',
+  'jail',
+  'egress',
+  'preview|files',
+  'config',
+  'snapshot',
+  'guards',
+  'policy',
+  'model',
+];
+
+export default {
+  forbidden: [
+    ...layers.slice(1).map((layer, index) => ({
+      name: `${layer} imports downwards`,
+      severity: 'error',
+      from: { path: `^src/(${layer})/` },
+      to: { path: `^src/(${layers.slice(0, index + 1).join('|')})/` },
+    })),
+    {
+      name: 'every folder has a layer',
+      severity: 'error',
+      from: {},
+      to: { path: '^src/', pathNot: `^src/(${layers.join('|')})/` },
+    },
+    {
+      name: 'pure folders touch nothing',
+      severity: 'error',
+      from: { path: '^src/(snapshot|guards|policy|model)/' },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'no cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

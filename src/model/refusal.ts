@@ -1,0 +1,38 @@
+export type RefusalCode =
+  | 'blocked_scheme'
+  | 'blocked_host'
+  | 'blocked_private'
+  | 'blocklisted'
+  | 'blocked_path'
+  | 'stale_ref'
+  | 'not_found'
+  | 'covered'
+  | 'ambiguous'
+  | 'not_actionable'
+  | 'value_mismatch'
+  | 'dialog_open'
+  | 'navigation_failed'
+  | 'crashed'
+  | 'limit'
+  | 'timeout'
+  | 'cancelled'
+  | 'invalid_input'
+  | 'invalid_policy'
+  | 'policy_mismatch'
+  | 'unavailable'
+  | 'internal';
+
+/**
+ * A failure that its reader can act on. `message` (the cause) and `next` are Glovebox's own words;
+ * whatever a page controls goes in `pageText`, which is shown only inside the fence.
+ */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    cause: string,
+    readonly next: string,
+    readonly pageText?: string,
+  ) {
+    super(cause);
+  }
+}

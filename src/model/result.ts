@@ -1,0 +1,28 @@
+import type { RefusalCode } from './refusal.ts';
+
+export interface Image {
+  mimeType: 'image/png' | 'image/jpeg';
+  /** Base64. */
+  data: string;
+}
+
+/** What every door hands back for one tool call. */
+export interface ToolResult {
+  untrusted_input: true;
+  error?: { code: RefusalCode; cause: string; next: string };
+  /** Glovebox's own lines. No page controls any of it. */
+  notes: string[];
+  url?: string;
+  title?: string;
+  /** The HTTP status of the document, after a navigation. */
+  status?: number;
+  /** Text that the page controls: a snapshot, what changed, matches or logs. */
+  content?: string;
+  /** Pass this to `browser_snapshot` for the next part. */
+  cursor?: string;
+  image?: Image;
+  /** A file that the call saved. */
+  file?: string;
+  /** All of the above for a model to read: own lines first, then the fence. */
+  text: string;
+}
