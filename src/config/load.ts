@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
+import { Refusal } from '../model/refusal.ts';
+import { flagName, listKeys, policyFlags, type SettingKey } from './flags.ts';
+import { gloveboxPaths } from './paths.ts';
+import { readPolicyFile } from './policy-file.ts';
+import { settingsSchema, type Layer, type Settings } from './settings.ts';
+
+const keys = policyFlags.map(({ key }) => key).filter((key) => key !== 'policy') as SettingKey[];
+
+/**
+ * Merges the user's own config, then the `policy` file, then the other flags. Lists add up; for
+ * anything else the later source wins. Flags that are no setting are left to their command.
+ */
+export function loadSettings(flags: Record<string, unknown>, cwd: string): Settings {
+  const own = join(gloveboxPaths().config, 'config.yaml');
+  const files = existsSync(own) ? [own] : [];
+  if (flags.policy !== undefined) files.push(resolve(cwd, String(flags.policy)));
+
+  const given = keys.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
+  const merged = [
+    ...files.map((file) => check(readPolicyFile(file), dirname(file), (key) => `${file}: ${key}`)),
+    check(Object.fromEntries(given), cwd, (key) => flagName(key as SettingKey)),
+  ].reduce(merge);
+
+  const linux = process.platform === 'linux';
+  if (merged.isolation === 'jail' && !linux) {
+    throw new Refusal('invalid_policy', 'The jail needs Linux.', 'Set isolation to proxy.');
+  }
+  return { vpnFakeIp: false, isolation: linux ? 'jail' : 'proxy', ...merged };
+}
+
+function check(values: object, folder: string, place: (key: string) => string): Layer {
+  const unknown = Object.keys(values).find((key) => !keys.includes(key as SettingKey));
+  if (unknown !== undefined) {
+    const cause = `${place(JSON.stringify(unknown.slice(0, 60)))} is not a setting.`;
+    throw new Refusal('invalid_policy', cause, suggestKey(unknown));
+  }
+  const { data, error } = settingsSchema(folder).safeParse(values);
+  if (data) return data;
+  const issue = error.issues[0]!;
+  const next = issue.code === 'custom' ? String(issue.params?.next) : 'Correct it or remove it.';
+  throw new Refusal('invalid_policy', `${place(String(issue.path[0]))}: ${issue.message}`, next);
+}
+
+function suggestKey(unknown: string): string {
+  const plain = unknown.slice(0, 60).toLowerCase().replace(/[-_ ]/g, '');
+  const lowered = keys.map((key) => key.toLowerCase());
+  const nearest = closest(plain, lowered);
+  return distance(plain, nearest) <= Math.max(2, nearest.length / 3)
+    ? `Did you mean ${keys[lowered.indexOf(nearest)]}?`
+    : `The settings are ${keys.join(', ')}.`;
+}
+
+function merge(earlier: Layer, later: Layer): Layer {
+  const hostOf = (entry: string) => entry.split('=')[0];
+  const overridden = new Set(later.resolve.map(hostOf));
+  const kept = { ...earlier, resolve: earlier.resolve.filter((e) => !overridden.has(hostOf(e))) };
+  const lists = listKeys.map((key) => [key, [...new Set([...kept[key], ...later[key]])]]);
+  return { ...earlier, ...later, ...Object.fromEntries(lists) };
+}
+
+/** One line for each setting that differs. The order of a list does not count. */
+export function describeDifference(running: Settings, wanted: Settings): string[] {
+  return keys.flatMap((key) => {
+    const [now, asked] = [show(running[key]), show(wanted[key])];
+    if (now === asked) return [];
+    // A proxy's address may hold its password.
+    if (key === 'upstreamProxy') return [`${key}: differs`];
+    return [`${key}: running with ${now}, asked for ${asked}`];
+  });
+}
+
+function show(value: Settings[SettingKey]): string {
+  return [...new Set([value ?? []].flat())].sort().join(', ') || 'none';
+}
