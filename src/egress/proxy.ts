@@ -1,0 +1,178 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { createServer, ServerResponse, STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { Server, Socket } from 'node:net';
+import type { Verdict } from '../policy/decide.ts';
+import type { Endpoint } from '../policy/host.ts';
+import { describeFailure } from './failure.ts';
+import { Forwarder } from './forward.ts';
+import { basicCredential, maxHeaderSize, type Credential } from './headers.ts';
+import { Outbound, type OutboundOptions } from './outbound.ts';
+import { AddressRefused, type Destination } from './route.ts';
+import { splice } from './splice.ts';
+import { parseRequestTarget, parseTunnelTarget } from './target.ts';
+
+/** A refusal; or, with `failure`, an allowed endpoint that could not be reached. */
+export interface Decision {
+  host: string;
+  port: number;
+  verdict: Verdict;
+  failure?: string;
+}
+
+export interface ProxyOptions extends OutboundOptions {
+  /** When set, every request must carry it. */
+  credential?: Credential;
+  /** Called before the browser learns of the refusal or failure. */
+  onDecision(decision: Decision): void;
+  /** A handler that answers a host's plain requests on port 80 itself. `url` is the raw path. */
+  local?(host: string): ((request: IncomingMessage, response: ServerResponse) => void) | undefined;
+}
+
+// Far more than Chromium opens, and few enough that one session cannot use up the descriptors.
+const maxConnections = 1024;
+
+/** The only way out of a session. It decides hosts and addresses, and never opens TLS. */
+export class EgressProxy {
+  // With no timeouts: an upload may be slow, and the browser closes its own idle connections.
+  readonly #http = createServer({
+    maxHeaderSize,
+    requestTimeout: 0,
+    keepAliveTimeout: 0,
+    requireHostHeader: false,
+  });
+  readonly #listeners = new Set<Server>();
+  readonly #clients = new Set<Socket>();
+  readonly #outbound: Outbound;
+  readonly #forwarder: Forwarder;
+  #closed = false;
+
+  constructor(private readonly options: ProxyOptions) {
+    this.#outbound = new Outbound(options);
+    this.#forwarder = new Forwarder(this.#outbound);
+    this.#http.on('request', (request, response) =>
+      this.#handle(request, () => this.#request(request, response, false)),
+    );
+    this.#http.on('upgrade', (request, _, head) =>
+      this.#handle(request, () => this.#upgrade(request, head)),
+    );
+    this.#http.on('connect', (request, _, head) =>
+      this.#handle(request, () => this.#tunnel(request, head)),
+    );
+    // Node's own answer, a 400, would look like the site's.
+    this.#http.on('clientError', (_, socket) => socket.destroy());
+  }
+
+  /** Takes over a listening server, and closes it in `close`. */
+  serve(listener: Server): void {
+    if (this.#closed) return void listener.close();
+    this.#listeners.add(listener);
+    listener.maxConnections = maxConnections;
+    // A failed accept loses one connection, which the browser sees.
+    listener.on('error', () => {});
+    listener.on('connection', (socket) => {
+      this.#clients.add(socket);
+      socket.once('close', () => this.#clients.delete(socket));
+      socket.on('error', () => socket.destroy());
+      socket.allowHalfOpen = true;
+      this.#http.emit('connection', socket.setNoDelay());
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const listener of this.#listeners) listener.close();
+    for (const socket of this.#clients) socket.destroy();
+    this.#outbound.close();
+  }
+
+  /** Whatever goes wrong with one request costs its connection, never the broker. */
+  async #handle(request: IncomingMessage, act: () => unknown): Promise<void> {
+    const { socket } = request;
+    try {
+      if (this.#isAuthorized(request)) await act();
+      else hangUp(socket, 407, 'Proxy-Authenticate: Basic realm="glovebox"\r\n');
+    } catch {
+      socket.destroy();
+    }
+  }
+
+  #isAuthorized({ headers }: IncomingMessage): boolean {
+    const { credential } = this.options;
+    if (!credential) return true;
+    const given = headers['proxy-authorization'] ?? '';
+    return timingSafeEqual(digest(given), digest(basicCredential(credential)));
+  }
+
+  /** A refusal ends the connection, since any answer would pass for a page from the site. */
+  #request(request: IncomingMessage, response: ServerResponse, upgrade: boolean): unknown {
+    const target = parseRequestTarget(request.url ?? '');
+    if (!target) return request.socket.destroy();
+    const { host, port } = target.endpoint;
+    const handler = port === 80 && !upgrade ? this.options.local?.(host) : undefined;
+    if (handler) {
+      request.url = target.path;
+      request.headers.host = target.authority;
+      return handler(request, response);
+    }
+    const destination = this.#admit(target.endpoint);
+    if (!destination) return request.socket.destroy();
+    const fail = (error: unknown) => {
+      this.#report(destination, error);
+      response.destroy();
+    };
+    return this.#forwarder.forward({ request, response, target, destination, upgrade, fail });
+  }
+
+  #upgrade(request: IncomingMessage, head: Buffer): unknown {
+    const { socket } = request;
+    if (request.headers.upgrade?.toLowerCase() !== 'websocket') return socket.destroy();
+    socket.unshift(head);
+    // If the server declines, its answer is the last thing on this connection.
+    const response = new ServerResponse(request);
+    response.shouldKeepAlive = false;
+    response.assignSocket(socket);
+    socket.on('drain', () => response.emit('drain'));
+    response.once('finish', () => socket.destroySoon());
+    return this.#request(request, response, true);
+  }
+
+  async #tunnel({ url = '', socket }: IncomingMessage, head: Buffer): Promise<void> {
+    const endpoint = parseTunnelTarget(url);
+    if (!endpoint) return hangUp(socket, 400);
+    const destination = this.#admit(endpoint);
+    if (!destination) return hangUp(socket, 403);
+    socket.unshift(head);
+    try {
+      const server = await this.#outbound.open(destination);
+      socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
+      splice(socket, server);
+    } catch (error) {
+      this.#report(destination, error);
+      hangUp(socket, error instanceof AddressRefused ? 403 : 502);
+    }
+  }
+
+  #admit(endpoint: Endpoint): Destination | undefined {
+    const verdict = this.options.decide(endpoint);
+    if (verdict.allowed) return { ...endpoint, verdict };
+    this.options.onDecision({ host: endpoint.host, port: endpoint.port, verdict });
+    return undefined;
+  }
+
+  #report({ host, port, verdict }: Destination, error: unknown): void {
+    if (this.#closed) return;
+    if (error instanceof AddressRefused)
+      this.options.onDecision({ host, port, verdict: error.verdict });
+    else this.options.onDecision({ host, port, verdict, failure: describeFailure(error) });
+  }
+}
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
+
+function hangUp(socket: Socket, status: number, headers = ''): void {
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}`;
+  // Reading on lets the socket see the client's end, and close without a reset.
+  socket.resume().end(`${head}Content-Length: 0\r\nConnection: close\r\n\r\n`);
+}
