@@ -1,0 +1,82 @@
+const DISABLED_FEATURES = [
+  // A page restored from this cache makes no request, so the policy would not be asked again.
+  'BackForwardCache',
+  // Each of these calls Google, which would show as a refused host that no page asked for.
+  'AutofillServerCommunication',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'Translate',
+  // Looks for screens to cast to, by multicast.
+  'MediaRouter',
+  // Tries https:// for an http:// address, which is not the origin that was decided on.
+  'HttpsUpgrades',
+];
+
+const FIXED = [
+  // No window. The headless shell has none anyway.
+  '--headless',
+  // CDP on descriptors 3 and 4, so there is no port for another process to find.
+  '--remote-debugging-pipe',
+  // No page until the broker has its guards in place.
+  '--no-startup-window',
+  // Site isolation is off in the headless shell unless it is asked for.
+  '--site-per-process',
+
+  // Without this, localhost and link-local addresses skip the proxy.
+  '--proxy-bypass-list=<-loopback>',
+  // The proxy resolves names; the browser may look up none.
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  // QUIC is UDP, which the proxy does not carry.
+  '--disable-quic',
+  // No WebRTC over UDP. The headless shell reads the first spelling, the full browser the second.
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+
+  // No requests of the browser's own.
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-domain-reliability',
+  '--disable-sync',
+  // Some components are asked for despite the above, so their server is one that is never dialled.
+  '--component-updater=url-source=about:blank',
+  // Extensions that the system installs for every user would see every page.
+  '--disable-extensions',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-default-apps',
+  // A crash report holds the memory of a page.
+  '--disable-breakpad',
+  // Nobody is there to answer the welcome screens.
+  '--no-first-run',
+  '--no-default-browser-check',
+  // Keeps the browser out of the operator's keyring, on Linux and on macOS.
+  '--password-store=basic',
+  '--use-mock-keychain',
+  // Pages may not use the operator's speakers.
+  '--mute-audio',
+
+  // Every tab runs at full speed, so that waiting for a page to settle means the same in each.
+  '--disable-renderer-backgrounding',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-background-timer-throttling',
+  // A click that follows a scroll must find the page at rest.
+  '--disable-smooth-scrolling',
+
+  `--disable-features=${DISABLED_FEATURES.join(',')}`,
+];
+
+export interface FlagValues {
+  profile: string;
+  proxy: string;
+  locale: string;
+}
+
+export function browserFlags({ profile, proxy, locale }: FlagValues): string[] {
+  const { language } = new Intl.Locale(locale);
+  return [
+    ...FIXED,
+    `--user-data-dir=${profile}`,
+    `--proxy-server=${proxy}`,
+    `--lang=${locale}`,
+    `--accept-lang=${[...new Set([locale, language])].join(',')}`,
+  ];
+}

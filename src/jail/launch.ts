@@ -1,0 +1,29 @@
+import { launchInJail } from './bubblewrap.ts';
+import { findBrowser } from './find.ts';
+import type { BrowserProcess } from './process.ts';
+import { launchWithProxy } from './proxy-only.ts';
+import { resolveRegion } from './region.ts';
+import { trustFiles } from './trust.ts';
+
+export type { BrowserProcess };
+
+export interface LaunchOptions {
+  browser?: string;
+  isolation: 'jail' | 'proxy';
+  caFile?: string;
+  locale?: string;
+  timezone?: string;
+}
+
+/**
+ * Starts a browser with no page, and resolves as soon as it is spawned, so that CDP messages can be
+ * queued while it boots. Rejects with a Refusal when something that it needs is missing.
+ */
+export async function launchBrowser(options: LaunchOptions): Promise<BrowserProcess> {
+  const launch = {
+    browser: findBrowser(options.browser),
+    region: resolveRegion(options),
+    homeFiles: options.caFile === undefined ? [] : await trustFiles(options.caFile),
+  };
+  return options.isolation === 'proxy' ? launchWithProxy(launch) : launchInJail(launch);
+}

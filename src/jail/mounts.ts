@@ -1,0 +1,46 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { readablePaths } from './nobody.ts';
+import { browserFiles, inSystemFolder, nodeFiles, SYSTEM_FOLDERS } from './program-files.ts';
+
+export const JAIL_HOME = '/home/glovebox';
+
+const MEGABYTE = 1024 * 1024;
+
+/** All that the jail can write to. It is memory, so each has a size that a page cannot exceed. */
+const WRITABLE = {
+  [JAIL_HOME]: 512 * MEGABYTE,
+  '/tmp': 256 * MEGABYTE,
+  '/dev/shm': 1024 * MEGABYTE,
+};
+
+const SETTINGS = [
+  '/etc/ld.so.cache',
+  '/etc/fonts',
+  // Without the cache, every launch reads every font.
+  '/var/cache/fontconfig',
+];
+
+/** Bubblewrap's arguments for a root that starts empty. */
+export async function mounts(browser: string): Promise<string[]> {
+  return [
+    SYSTEM_FOLDERS.flatMap(systemFolder),
+    SETTINGS.flatMap((file) => ['--ro-bind-try', file, file]),
+    ['--proc', '/proc', '--dev', '/dev'],
+    Object.entries(WRITABLE).flatMap(([folder, size]) => ['--size', `${size}`, '--tmpfs', folder]),
+    inSystemFolder(browser) ? [] : await program(browser, browserFiles(browser)),
+    await program(process.execPath, await nodeFiles()),
+    ['--remount-ro', '/dev', '--remount-ro', '/'],
+  ].flat();
+}
+
+function systemFolder(folder: string): string[] {
+  return lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()
+    ? ['--symlink', readlinkSync(folder), folder]
+    : ['--ro-bind-try', folder, folder];
+}
+
+async function program(main: string, files: string[]): Promise<string[]> {
+  const outside = files.filter((file) => !inSystemFolder(file));
+  const readable = await readablePaths(main, outside);
+  return outside.flatMap((file) => ['--ro-bind', readable(file), file]);
+}

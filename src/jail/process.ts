@@ -1,0 +1,73 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Server, Socket } from 'node:net';
+import type { Readable, Writable } from 'node:stream';
+import { Refusal } from '../model/refusal.ts';
+import { diagnose } from './failure.ts';
+import type { Region } from './region.ts';
+import type { HomeFile } from './trust.ts';
+
+export interface Listeners {
+  web: Server;
+  preview: Server;
+}
+
+export interface BrowserProcess {
+  /** The CDP pipe to the browser. */
+  input: Writable;
+  /** The CDP pipe from the browser. */
+  output: Readable;
+  /**
+   * Listening servers for the egress proxy: `web` is the browser's own proxy, `preview` is for a
+   * separate browser context. Rejects with the reason if the browser ends before they exist.
+   */
+  listeners: Promise<Listeners>;
+  /** The `proxyServer` of a browser context that uses the `preview` listener. */
+  previewProxy: string;
+  /** What the proxy must demand where other local processes can reach its listeners. */
+  credential?: { username: string; password: string };
+  /** Resolves, with the reason, once the browser has gone. Never rejects. */
+  exited: Promise<Refusal>;
+  /** Resolves when no process and no file is left. May be called more than once. */
+  close(): Promise<void>;
+}
+
+/** What either isolation is asked to start. */
+export interface Launch {
+  browser: string;
+  region: Region;
+  homeFiles: HomeFile[];
+}
+
+const STDERR_KEPT = 8192;
+
+/** The CDP pipe of a spawned browser, and why it ended. `onExit` ends whatever outlives it. */
+export function watch(child: ChildProcess, onExit: () => void = () => {}) {
+  const [, , errors, input, output] = child.stdio as unknown as [
+    null,
+    null,
+    Socket,
+    Socket,
+    Socket,
+  ];
+  // A pipe that breaks means that the browser has gone, which `ended` reports with its reason.
+  for (const stream of child.stdio) stream?.on('error', () => {});
+
+  let stderr = '';
+  const keep = (text: string) => (stderr = (stderr + text).slice(0, STDERR_KEPT));
+  errors.setEncoding('utf8').on('data', keep);
+
+  const exit = new Promise((resolve) => {
+    child.once('exit', resolve).on('error', (error) => resolve(keep(error.message)));
+  }).then(onExit);
+  // Each of the browser's processes holds stderr, so it closes when the last one ends.
+  const silence = new Promise((resolve) => errors.once('close', resolve));
+
+  const ended = Promise.all([exit, silence]).then((): Refusal => {
+    input.destroy();
+    output.destroy();
+    return output.bytesRead === 0
+      ? diagnose(stderr)
+      : new Refusal('crashed', 'The browser has ended.', 'Open the page again in a new session.');
+  });
+  return { input, output, ended };
+}
