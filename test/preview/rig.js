@@ -33,6 +33,8 @@ export async function rig(files = {}, options = {}) {
     if (handler) handler(req, res);
     else res.writeHead(502).end();
   });
+  // Otherwise the idle timeout would end a response that the host had left hanging.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     server.close().closeAllConnections();
