@@ -61,6 +61,11 @@ const FIXED = [
   // A click that follows a scroll must find the page at rest.
   '--disable-smooth-scrolling',
 
+  // There is no GPU to use. Emulating one for WebGL costs memory in every session, and keeps the
+  // process that runs a page's shaders out of Chromium's sandbox.
+  '--disable-gpu',
+  '--disable-software-rasterizer',
+
   `--disable-features=${DISABLED_FEATURES.join(',')}`,
 ];
 

@@ -23,5 +23,6 @@ export function resolveRegion(named: Partial<Region>): Region {
 
 /** On Linux, Chromium takes its language from the environment, whatever its flags say. */
 export function regionEnvironment({ locale, timezone }: Region): Record<string, string> {
-  return { LANGUAGE: locale.replaceAll('-', '_'), TZ: timezone };
+  const language = locale.replaceAll('-', '_');
+  return { LANG: `${language}.UTF-8`, LANGUAGE: language, TZ: timezone };
 }
