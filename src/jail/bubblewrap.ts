@@ -84,6 +84,7 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
   listeners.catch(() => {});
 
   return {
+    pid: child.pid,
     input,
     output,
     listeners,

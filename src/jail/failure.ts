@@ -1,10 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Refusal } from '../model/refusal.ts';
 
-const OUTSIDE =
-  'Ask the operator to start Glovebox outside that sandbox, as an MCP server or a broker, or to ' +
-  'let the container create user namespaces.';
-
 /** The cause and the next move. The agent reads these, so the commands are left to the doctor. */
 const PROBLEMS = {
   no_browser: ['No Chromium was found.', "Ask the operator to run Glovebox's setup."],
@@ -40,15 +36,20 @@ const PROBLEMS = {
   no_namespaces: [
     "User namespaces are not allowed here, as in a container or a coding agent's own sandbox. " +
       "The jail and Chromium's sandbox need them.",
-    `${OUTSIDE} Glovebox's doctor gives the steps.`,
+    'Ask the operator to start Glovebox outside that sandbox, as an MCP server or a broker, or ' +
+      "to let the container create user namespaces. Glovebox's doctor gives the steps.",
+  ],
+  only_root: [
+    "Chromium's sandbox refuses root, and this container or sandbox has no other user to offer.",
+    'Ask the operator to start Glovebox as an ordinary user, or outside that sandbox.',
   ],
   masked_proc: [
     'The jail may not mount its own /proc here, as in a container that masks parts of it.',
     'Ask the operator to unmask /proc for the container, or to choose proxy isolation.',
   ],
   unknown: [
-    'The browser ended before it was ready.',
-    "Ask the operator to run Glovebox's doctor, which shows the browser's own messages.",
+    'The browser could not start.',
+    "Ask the operator to run Glovebox's doctor, which shows the details.",
   ],
 } as const;
 

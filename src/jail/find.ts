@@ -31,7 +31,7 @@ export function findBrowser(named?: string): string {
 /** Headless shells come first, as they start several times faster; then those that get updates. */
 function* candidates(): Generator<string> {
   yield* within(PACKAGE_FOLDERS, SHELLS);
-  yield* within(builds(path.join(downloadedBrowsersFolder(), 'chrome-headless-shell')), SHELLS);
+  yield* within(builds(downloadedBrowsersFolder()), SHELLS);
   const playwright = builds(playwrightFolder());
   yield* within(playwright, SHELLS);
   yield* within(PACKAGE_FOLDERS, FULL);

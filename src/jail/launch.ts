@@ -1,4 +1,6 @@
+import { Refusal } from '../model/refusal.ts';
 import { launchInJail } from './bubblewrap.ts';
+import { StartFailure } from './failure.ts';
 import { findBrowser } from './find.ts';
 import type { BrowserProcess } from './process.ts';
 import { launchWithProxy } from './proxy-only.ts';
@@ -20,10 +22,14 @@ export interface LaunchOptions {
  * queued while it boots. Rejects with a Refusal when something that it needs is missing.
  */
 export async function launchBrowser(options: LaunchOptions): Promise<BrowserProcess> {
-  const launch = {
-    browser: findBrowser(options.browser),
-    region: resolveRegion(options),
-    homeFiles: options.caFile === undefined ? [] : await trustFiles(options.caFile),
-  };
-  return options.isolation === 'proxy' ? launchWithProxy(launch) : launchInJail(launch);
+  try {
+    const launch = {
+      browser: findBrowser(options.browser),
+      region: resolveRegion(options),
+      homeFiles: options.caFile === undefined ? [] : await trustFiles(options.caFile),
+    };
+    return await (options.isolation === 'proxy' ? launchWithProxy(launch) : launchInJail(launch));
+  } catch (error) {
+    throw error instanceof Refusal ? error : new StartFailure('unknown', String(error));
+  }
 }

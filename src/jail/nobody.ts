@@ -1,14 +1,28 @@
 import { createHash } from 'node:crypto';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { chmod, copyFile, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { StartFailure } from './failure.ts';
 
 const NOBODY = 65534;
+const SETUID_AND_SETGID = 0xc0n;
 const COPIES = '/var/cache/glovebox';
 
 /** Spawn options. Chromium's sandbox refuses root, so a root broker starts it as `nobody`. */
 export function browserUser(): { uid: number; gid: number } | undefined {
-  return process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
+  if (process.getuid?.() !== 0) return undefined;
+  if (process.platform === 'linux' && !canBecomeNobody()) throw new StartFailure('only_root');
+  return { uid: NOBODY, gid: NOBODY };
+}
+
+/** A sandbox may map no user but root, or take away root's right to become another. */
+function canBecomeNobody(): boolean {
+  const ranges = readFileSync('/proc/self/uid_map', 'utf8').matchAll(/(\d+) +\d+ +(\d+)/g);
+  const mapped = [...ranges].some(
+    ([, first, count]) => Number(first) <= NOBODY && NOBODY < Number(first) + Number(count),
+  );
+  const held = /^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1];
+  return mapped && (BigInt(`0x${held}`) & SETUID_AND_SETGID) === SETUID_AND_SETGID;
 }
 
 /** Whether every user has the permission `bits` on the file, and may enter each folder above it. */

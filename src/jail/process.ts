@@ -12,6 +12,8 @@ export interface Listeners {
 }
 
 export interface BrowserProcess {
+  /** The process that was spawned; all of the browser descends from it. */
+  pid?: number;
   /** The CDP pipe to the browser. */
   input: Writable;
   /** The CDP pipe from the browser. */

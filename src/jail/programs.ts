@@ -15,9 +15,8 @@ export function isProgram(file: string): boolean {
 }
 
 /** Relative PATH entries are skipped: through one, a cloned repository could supply the jail. */
-export function findProgram(name: string): string | undefined {
-  return (process.env.PATH ?? '/usr/bin:/bin')
-    .split(path.delimiter)
+export function findProgram(name: string, moreFolders: string[] = []): string | undefined {
+  return [...(process.env.PATH ?? '/usr/bin:/bin').split(path.delimiter), ...moreFolders]
     .filter((folder) => path.isAbsolute(folder))
     .map((folder) => path.join(folder, name))
     .find(isProgram);

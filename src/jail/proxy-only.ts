@@ -50,6 +50,7 @@ export async function launchWithProxy(launch: Launch): Promise<BrowserProcess> {
     return reason;
   });
   return {
+    pid: child.pid,
     input,
     output,
     listeners: Promise.resolve({ web, preview }),

@@ -23,6 +23,5 @@ export function resolveRegion(named: Partial<Region>): Region {
 
 /** On Linux, Chromium takes its language from the environment, whatever its flags say. */
 export function regionEnvironment({ locale, timezone }: Region): Record<string, string> {
-  const language = locale.replaceAll('-', '_');
-  return { LANG: `${language}.UTF-8`, LANGUAGE: language, TZ: timezone };
+  return { LANGUAGE: locale.replaceAll('-', '_'), TZ: timezone };
 }

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { readTextFile } from '../config/text-file.ts';
 import { Refusal } from '../model/refusal.ts';
 import { StartFailure } from './failure.ts';
 import { execute, findProgram } from './programs.ts';
@@ -21,7 +22,7 @@ export async function trustFiles(caFile: string): Promise<HomeFile[]> {
       'Ask the operator to add the CA to that store, and to start Glovebox without a CA file.',
     );
   }
-  const certificates = await readCertificates(caFile);
+  const certificates = readCertificates(caFile);
   const certutil = findProgram('certutil');
   if (!certutil) throw new StartFailure('no_certutil');
 
@@ -44,14 +45,11 @@ export async function trustFiles(caFile: string): Promise<HomeFile[]> {
   }
 }
 
-async function readCertificates(caFile: string): Promise<X509Certificate[]> {
-  const text = await readFile(caFile, 'utf8').catch((error: NodeJS.ErrnoException) => {
-    throw unusable(`cannot be read (${error.code})`);
-  });
-  const blocks = text
-    .split(/(?=-----BEGIN CERTIFICATE-----)/)
-    .filter((each) => each.includes('-----BEGIN CERTIFICATE-----'));
-  if (blocks.length === 0) throw unusable('holds no PEM certificate in UTF-8');
+function readCertificates(caFile: string): X509Certificate[] {
+  const blocks = readTextFile(caFile).match(
+    /-----BEGIN CERTIFICATE-----[^-]*(-----END CERTIFICATE-----)?/g,
+  );
+  if (!blocks) throw unusable('holds no PEM certificate');
   return blocks.map((block, index) => {
     try {
       return new X509Certificate(block.replace(/\s*[\r\n]\s*/g, '\n'));
