@@ -18,7 +18,7 @@ export function loadSettings(flags: Record<string, unknown>, cwd: string): Setti
   const files = existsSync(own) ? [own] : [];
   if (flags.policy !== undefined) files.push(resolve(cwd, String(flags.policy)));
 
-  const given = keys.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
+  const given = keys.map((key) => [key, flags[key]]);
   const merged = [
     ...files.map((file) => check(readPolicyFile(file), dirname(file), (key) => `${file}: ${key}`)),
     check(Object.fromEntries(given), cwd, (key) => flagName(key as SettingKey)),
@@ -34,10 +34,15 @@ export function loadSettings(flags: Record<string, unknown>, cwd: string): Setti
 function check(values: object, folder: string, place: (key: string) => string): Layer {
   const unknown = Object.keys(values).find((key) => !keys.includes(key as SettingKey));
   if (unknown !== undefined) {
-    const cause = `${place(JSON.stringify(unknown.slice(0, 60)))} is not a setting.`;
+    // With no space after its colon, a key takes in its value, which may be a password.
+    const cause = `${place(JSON.stringify(unknown.replace(/[:=].*/s, '…').slice(0, 60)))} is not a setting.`;
     throw new Refusal('invalid_policy', cause, suggestKey(unknown));
   }
-  const { data, error } = settingsSchema(folder).safeParse(values);
+  // YAML reads a key with nothing after it as null.
+  const filled = Object.entries(values).filter(
+    ([, value]) => value !== null && value !== undefined,
+  );
+  const { data, error } = settingsSchema(folder).safeParse(Object.fromEntries(filled));
   if (data) return data;
   const issue = error.issues[0]!;
   const next = issue.code === 'custom' ? String(issue.params?.next) : 'Correct it or remove it.';

@@ -56,11 +56,14 @@ function text(check: (value: string) => string) {
     });
 }
 
-/** A list, or one entry by itself. YAML reads a key or a dash with nothing after it as null. */
+/** A list, or one entry by itself. YAML reads a bare dash as null, and a bare port as a number. */
 function list(check: (entry: string) => string) {
-  return z
-    .preprocess((value) => [value].flat().filter((entry) => entry !== null), z.array(text(check)))
-    .default([]);
+  const entries = (value: unknown) =>
+    [value]
+      .flat()
+      .filter((entry) => entry !== null)
+      .map((entry) => (typeof entry === 'number' ? String(entry) : entry));
+  return z.preprocess(entries, z.array(text(check))).default([]);
 }
 
 function rules(name: RuleList) {

@@ -46,7 +46,7 @@ export function parseRule(list: RuleList, written: string): Rule[] {
 }
 
 function refuse(text: string, problem: string, next: string): never {
-  const shown = text.replace(/(^|\/\/)[^/]+@/, '$1…@').slice(0, 200);
+  const shown = text.replace(/^.+@/s, '…@').slice(0, 200);
   throw new Refusal('invalid_policy', `${JSON.stringify(shown)} ${problem}.`, next);
 }
 

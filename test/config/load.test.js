@@ -1,0 +1,172 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Command } from 'commander';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { policyFlags } from '../../src/config/flags.ts';
+import { describeDifference, loadSettings } from '../../src/config/load.ts';
+import { gloveboxPaths } from '../../src/config/paths.ts';
+import { makeCertificate } from '../egress/certificate.js';
+import { thrownBy } from '../policy/policy-of.js';
+
+let folder;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'glovebox-config-'));
+  vi.stubEnv('GLOVEBOX_HOME', join(folder, 'home'));
+});
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+  rmSync(folder, { recursive: true });
+});
+
+function write(name, content) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), content);
+  return name;
+}
+const load = (flags = {}) => loadSettings(flags, folder);
+const loadYaml = (content) => load({ policy: write('policy.yaml', content) });
+function refusal(act) {
+  const { code, message, next } = thrownBy(act);
+  expect(code).toBe('invalid_policy');
+  return `${message} ${next}`;
+}
+
+test('the default allows nothing, whatever lies in the working folder', () => {
+  for (const name of ['glovebox.yaml', 'config.yaml', 'policy.yaml']) write(name, 'allow: ["*"]');
+  const lists = { allow: [], allowPrivate: [], allowAssets: [], dev: [], block: [], resolve: [] };
+  expect(load({ json: true })).toStrictEqual({ ...lists, vpnFakeIp: false, isolation: 'jail' });
+});
+
+test('lists add up, a later value wins, and paths start from their own file', () => {
+  write(
+    'home/config.yaml',
+    'block: [bad.org]\nlocale: fr\nvpnFakeIp: true\nresolve: [a.org=11.0.0.1, b.org=11.0.0.2]',
+  );
+  const policy = write('team/policy.yaml', 'allow: a.org\nlocale: de-de\ndownloadDir: saved');
+  const flags = { policy, allow: ['b.org', 'a.org'], resolve: ['A.org=::1'], browser: '~/chrome' };
+  expect(load(flags)).toMatchObject({
+    allow: ['a.org', 'b.org'],
+    block: ['bad.org'],
+    resolve: ['b.org=11.0.0.2', 'a.org=[::1]'],
+    locale: 'de-DE',
+    vpnFakeIp: true,
+    downloadDir: join(folder, 'team/saved'),
+    browser: join(homedir(), 'chrome'),
+  });
+});
+
+test("each flag's key is the one that commander gives it", () => {
+  const command = new Command();
+  for (const { flag } of policyFlags) command.option(flag);
+  expect(command.options.map((option) => option.attributeName())).toEqual(
+    policyFlags.map(({ key }) => key),
+  );
+});
+
+test('a byte order mark, CRLF, blank rows and empty keys change nothing', () => {
+  const saved = '\ufeff---\r\nallow:\r\n\r\n  - a.org  \r\n  -\r\nblock:\r\nlocale:\r\n';
+  expect(loadYaml(saved)).toStrictEqual(loadYaml('allow: [a.org]'));
+  expect(loadYaml('# ours\rblock: [a.org]\r').block).toEqual(['a.org']);
+  expect(loadYaml('# nothing yet')).toStrictEqual(load());
+});
+
+test.each([
+  ['alow: [a.org]', /policy\.yaml: "alow".*Did you mean allow\?/],
+  ['allow-private: []', /Did you mean allowPrivate\?/],
+  ['BLOCK: []', /Did you mean block\?/],
+  ['__proto__: {allow: ["*"]}', /The settings are allow, /],
+  ['policy: other.yaml', /not a setting/],
+  ['allow: [localhost:3000]', /policy\.yaml: allow: .*http:\/\/localhost:3000/],
+  ['dev: [3000]', /localhost:3000/],
+  ['allow:\n  - *.a.org', /line 2.*quotes/],
+  ['allow: *', /line 1.*quotes/],
+  ['allowAssets: [@cdn]', /line 1.*quotes/],
+  ['block: [a.org]\nblock: [b.org]', /line 2.*twice/],
+  ['allow: []\n---\nblock: [a.org]', /second YAML document/],
+  ['block:\n\t- a.org', /spaces/],
+  ['- a.org', /keys and values/],
+  ['allow: {a: b}', /allow: It must be text/],
+  ['vpnFakeIp: yes', /true or false/],
+  [Buffer.from('\ufeffallow: [a.org]', 'utf16le'), /not UTF-8/],
+  ['#'.repeat(2e6), /larger than 1 MB/],
+  ['['.repeat(1e5), /nested too deeply/],
+  ['- '.repeat(1e5), /nested too deeply/],
+])('bad file %# is refused: $1', (content, expected) => {
+  expect(refusal(() => loadYaml(content))).toMatch(expected);
+});
+
+test.each([
+  [{ policy: 'missing.yaml' }, /missing\.yaml does not exist/],
+  [{ policy: '.' }, /not a regular file/],
+  [{ allowPrivate: ['wiki.corp'] }, /^--allow-private: .*https:\/\/wiki\.corp/],
+  [{ resolve: ['a.org=b.org'] }, /HOST=IP/],
+  [{ resolve: ['a.org=010.0.0.1'] }, /HOST=IP/],
+  [{ resolve: ['11.0.0.1=11.0.0.2'] }, /HOST=IP/],
+  [{ locale: 'de_DE.UTF-8' }, /like de-DE/],
+  [{ locale: 'english' }, /language tag/],
+  [{ timezone: 'Mars/Olympus' }, /time zone/],
+  [{ isolation: 'none' }, /jail or proxy/],
+  [{ workspace: '/' }, /root and home/],
+  [{ workspace: 'missing' }, /does not exist/],
+  [{ downloadDir: '' }, /empty/],
+])('the flags %j are refused', (flags, expected) => {
+  expect(refusal(() => load(flags))).toMatch(expected);
+});
+
+test('a link to the home folder is no workspace', () => {
+  symlinkSync(homedir(), join(folder, 'link'));
+  expect(refusal(() => load({ workspace: 'link' }))).toMatch(/root and home/);
+  expect(load({ workspace: '.' }).workspace).toBe(folder);
+});
+
+test('a CA file must hold whole certificates', () => {
+  const { cert, file } = makeCertificate(folder);
+  expect(load({ caFile: 'cert.pem' }).caFile).toBe(file);
+  const saved = write('saved.pem', `\ufeff# Company\n${cert}${cert}`.replaceAll('\n', '\r\n'));
+  expect(load({ caFile: saved }).caFile).toBe(join(folder, saved));
+  expect(refusal(() => load({ caFile: 'key.pem' }))).toMatch(/no PEM certificate/);
+  expect(refusal(() => load({ caFile: write('cut.pem', cert.subarray(0, 200)) }))).toMatch(
+    /damaged/,
+  );
+});
+
+test('off Linux the default is proxy, and the jail is refused', () => {
+  vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  expect(load().isolation).toBe('proxy');
+  expect(refusal(() => load({ isolation: 'jail' }))).toMatch(/needs Linux/);
+});
+
+test("no message holds a proxy's password", () => {
+  const messages = [
+    refusal(() => load({ upstreamProxy: 'socks5://ann:hunter2@proxy.test' })),
+    refusal(() => loadYaml('upstreamProxy: "http://ann:hunter2@proxy.test')),
+    refusal(() => loadYaml('a: b\nupstreamProxy:http://ann:hunter2@proxy.test: 1')),
+    ...describeDifference(load(), load({ upstreamProxy: 'http://ann:hunter2@proxy.test' })),
+  ];
+  expect(messages).toHaveLength(4);
+  expect(messages.join()).not.toContain('hunter2');
+});
+
+test('a difference names each setting, whatever the order of its list', () => {
+  const running = load({ allow: ['a.org', 'b.org'] });
+  expect(describeDifference(running, load({ allow: ['b.org', 'a.org'] }))).toEqual([]);
+  expect(describeDifference(running, load({ allow: ['a.org'], timezone: 'europe/paris' }))).toEqual(
+    [
+      'allow: running with a.org, b.org, asked for a.org',
+      'timezone: running with none, asked for Europe/Paris',
+    ],
+  );
+});
+
+test('GLOVEBOX_HOME moves every folder; without it they follow XDG', () => {
+  for (const path of Object.values(gloveboxPaths())) expect(path).toContain(join(folder, 'home'));
+  vi.stubEnv('GLOVEBOX_HOME', '');
+  vi.stubEnv('XDG_CONFIG_HOME', join(folder, 'config'));
+  vi.stubEnv('XDG_RUNTIME_DIR', folder);
+  expect(gloveboxPaths()).toMatchObject({
+    config: join(folder, 'config/glovebox'),
+    runtime: join(folder, 'glovebox'),
+  });
+});
