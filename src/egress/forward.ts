@@ -79,8 +79,9 @@ export class Forwarder {
     });
     // This leaves a connection alone once it is back in the pool.
     response.once('close', () => outgoing.destroy());
-    if (bodiless) outgoing.end();
-    else request.pipe(outgoing);
+    if (bodiless) return void outgoing.end();
+    // A server may answer and leave early, and the browser reads nothing until its upload is done.
+    request.pipe(outgoing).once('close', () => request.resume());
   }
 
   #open({ request, target, destination, upgrade }: Exchange, pooled: boolean): ClientRequest {

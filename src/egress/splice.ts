@@ -12,6 +12,8 @@ export function splice(one: Socket, other: Socket): void {
 function pour(from: Socket, to: Socket): void {
   if (from.destroyed) to.destroy();
   from.pipe(to);
-  from.once('end', () => to.setTimeout(lingerMs, () => to.destroy()));
+  const linger = () => to.setTimeout(lingerMs, () => to.destroy());
+  if (from.readableEnded) linger();
+  else from.once('end', linger);
   from.once('close', (broken) => (broken || !from.readableEnded ? to.destroy() : to.destroySoon()));
 }

@@ -9,7 +9,7 @@ import { endpointOf, type Endpoint } from '../policy/host.ts';
 import { describeFailure, EgressFailure } from './failure.ts';
 import { basicCredential } from './headers.ts';
 
-export const credentialsRefused = 'the upstream proxy wants other credentials';
+export const credentialsRefused = 'a proxy on the way wants other credentials';
 
 /** The company's proxy. The operator named it, so its own address is not checked. */
 export class UpstreamProxy {
