@@ -6,6 +6,7 @@ import { StartFailure } from './failure.ts';
 import { browserFlags } from './flags.ts';
 import { JAIL_HOME, mounts } from './mounts.ts';
 import { browserUser } from './nobody.ts';
+import { PROFILE } from './preferences.ts';
 import { type BrowserProcess, type Launch, type Listeners, watch } from './process.ts';
 import { findProgram } from './programs.ts';
 import { regionEnvironment } from './region.ts';
@@ -46,7 +47,7 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
     homeFiles.flatMap(({ name }, n) => ['--file', `${FIRST_FILE_FD + n}`, `${JAIL_HOME}/${name}`]),
     ['--chdir', JAIL_HOME, '/bin/sh', '-c', START, 'sh', process.execPath, HAND_OVER, browser],
     browserFlags({
-      profile: `${JAIL_HOME}/profile`,
+      profile: `${JAIL_HOME}/${PROFILE}`,
       proxy: `http://127.0.0.1:${PORTS.web}`,
       locale: region.locale,
     }),

@@ -69,7 +69,7 @@ const FIXED = [
   `--disable-features=${DISABLED_FEATURES.join(',')}`,
 ];
 
-export interface FlagValues {
+interface FlagValues {
   profile: string;
   proxy: string;
   locale: string;

@@ -2,6 +2,7 @@ import { Refusal } from '../model/refusal.ts';
 import { launchInJail } from './bubblewrap.ts';
 import { StartFailure } from './failure.ts';
 import { findBrowser } from './find.ts';
+import { preferenceFiles } from './preferences.ts';
 import type { BrowserProcess } from './process.ts';
 import { launchWithProxy } from './proxy-only.ts';
 import { resolveRegion } from './region.ts';
@@ -26,7 +27,10 @@ export async function launchBrowser(options: LaunchOptions): Promise<BrowserProc
     const launch = {
       browser: findBrowser(options.browser),
       region: resolveRegion(options),
-      homeFiles: options.caFile === undefined ? [] : await trustFiles(options.caFile),
+      homeFiles: [
+        ...preferenceFiles(),
+        ...(options.caFile === undefined ? [] : await trustFiles(options.caFile)),
+      ],
     };
     return await (options.isolation === 'proxy' ? launchWithProxy(launch) : launchInJail(launch));
   } catch (error) {

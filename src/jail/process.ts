@@ -4,7 +4,6 @@ import type { Readable, Writable } from 'node:stream';
 import { Refusal } from '../model/refusal.ts';
 import { diagnose } from './failure.ts';
 import type { Region } from './region.ts';
-import type { HomeFile } from './trust.ts';
 
 export interface Listeners {
   web: Server;
@@ -31,6 +30,12 @@ export interface BrowserProcess {
   exited: Promise<Refusal>;
   /** Resolves when no process and no file is left. May be called more than once. */
   close(): Promise<void>;
+}
+
+/** A file to put in the browser's home; `name` is relative to it. */
+export interface HomeFile {
+  name: string;
+  content: Buffer;
 }
 
 /** What either isolation is asked to start. */

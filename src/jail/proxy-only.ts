@@ -5,6 +5,7 @@ import { type AddressInfo, createServer, type Server } from 'node:net';
 import path from 'node:path';
 import { browserFlags } from './flags.ts';
 import { browserUser, readablePaths } from './nobody.ts';
+import { PROFILE } from './preferences.ts';
 import { type BrowserProcess, type Launch, watch } from './process.ts';
 import { browserFiles } from './program-files.ts';
 import { regionEnvironment } from './region.ts';
@@ -26,7 +27,7 @@ export async function launchWithProxy(launch: Launch): Promise<BrowserProcess> {
   const home = await createHome(homeFiles);
   const [web, preview] = await Promise.all([listen(), listen()]);
 
-  const profile = path.join(home, 'profile');
+  const profile = path.join(home, PROFILE);
   const flags = browserFlags({ profile, proxy: address(web), locale: region.locale });
   const [program, args] = WINDOWS
     ? [browser, flags]

@@ -3,8 +3,8 @@ import { chown, lstat, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/pr
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { browserUser, openToAll } from './nobody.ts';
+import type { HomeFile } from './process.ts';
 import { execute } from './programs.ts';
-import type { HomeFile } from './trust.ts';
 
 /** A private folder for one browser, whose name says which process it belongs to. */
 export async function createHome(files: HomeFile[]): Promise<string> {

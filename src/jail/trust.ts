@@ -5,13 +5,8 @@ import path from 'node:path';
 import { readTextFile } from '../config/text-file.ts';
 import { Refusal } from '../model/refusal.ts';
 import { StartFailure } from './failure.ts';
+import type { HomeFile } from './process.ts';
 import { execute, findProgram } from './programs.ts';
-
-/** A file to put in the browser's home; `name` is relative to it. */
-export interface HomeFile {
-  name: string;
-  content: Buffer;
-}
 
 /** The files of an NSS database that trusts each certificate in `caFile` to vouch for servers. */
 export async function trustFiles(caFile: string): Promise<HomeFile[]> {

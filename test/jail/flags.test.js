@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { browserFlags } from '../../src/jail/flags.ts';
+import { resolveRegion } from '../../src/jail/region.ts';
+
+test('the launch flags are exactly these', () => {
+  expect(browserFlags({ profile: '/p', proxy: 'http://127.0.0.1:1', locale: 'de-CH' }))
+    .toMatchInlineSnapshot(`
+    [
+      "--headless",
+      "--remote-debugging-pipe",
+      "--no-startup-window",
+      "--site-per-process",
+      "--proxy-bypass-list=<-loopback>",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--disable-quic",
+      "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+      "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-domain-reliability",
+      "--disable-sync",
+      "--component-updater=url-source=about:blank",
+      "--disable-extensions",
+      "--disable-component-extensions-with-background-pages",
+      "--disable-default-apps",
+      "--disable-breakpad",
+      "--no-first-run",
+      "--no-default-browser-check",
+      "--password-store=basic",
+      "--use-mock-keychain",
+      "--mute-audio",
+      "--disable-renderer-backgrounding",
+      "--disable-backgrounding-occluded-windows",
+      "--disable-background-timer-throttling",
+      "--disable-smooth-scrolling",
+      "--disable-gpu",
+      "--disable-software-rasterizer",
+      "--disable-features=BackForwardCache,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,Translate,MediaRouter,HttpsUpgrades",
+      "--user-data-dir=/p",
+      "--proxy-server=http://127.0.0.1:1",
+      "--lang=de-CH",
+      "--accept-lang=de-CH,de",
+    ]
+  `);
+});
+
+test('a region is put in canonical form', () => {
+  expect(resolveRegion({ locale: 'DE-ch-u-ca-gregory', timezone: 'asia/tokyo' })).toEqual({
+    locale: 'de-CH',
+    timezone: 'Asia/Tokyo',
+  });
+});
+
+test.each([{ locale: 'en --no-sandbox' }, { locale: '' }, { timezone: ':/etc/passwd' }])(
+  '%j is refused',
+  (region) => expect(() => resolveRegion(region)).toThrow(/not valid/),
+);
