@@ -1,0 +1,25 @@
+import { Broker } from '../broker/broker.ts';
+import { loadSettings } from '../config/load.ts';
+import type { NamedPolicy } from '../rpc/agent-requests.ts';
+import { findProject, workspaceOf } from '../rpc/project.ts';
+import type { Backend } from './server.ts';
+
+/** A broker in this process, with its first browser already starting. */
+export function ownBroker({ flags, cwd }: NamedPolicy): Backend {
+  const broker = new Broker(loadSettings(flags, cwd));
+  broker.warm();
+  const workspace = workspaceOf(findProject(cwd));
+  return {
+    needsRoot: workspace === undefined,
+    call(tool, args, signal, root) {
+      const caller = {
+        id: 'mcp',
+        local: true,
+        cwd: root ?? cwd,
+        workspace: async () => workspace ?? root,
+      };
+      return broker.call(caller, tool, args, signal);
+    },
+    close: () => broker.close(),
+  };
+}
