@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+
+export const bundling = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['@puppeteer/browsers'],
+  // Bundled CommonJS libraries still call require() for Node's own modules.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
+
+/** Imports a TypeScript module, which Node 20 cannot do by itself. */
+export async function importSource(path) {
+  const outdir = await mkdtemp(join(tmpdir(), 'glovebox-build-'));
+  try {
+    await build({
+      ...bundling,
+      entryPoints: { entry: path },
+      outdir,
+      outExtension: { '.js': '.mjs' },
+    });
+    return await import(pathToFileURL(join(outdir, 'entry.mjs')));
+  } finally {
+    await rm(outdir, { recursive: true });
+  }
+}
+
+export async function loadManifest() {
+  const { createManifest } = await importSource('src/cli/manifest.ts');
+  const { version } = JSON.parse(await readFile('package.json', 'utf8'));
+  return createManifest(version, await digestSources());
+}
+
+async function digestSources() {
+  const names = (await readdir('src', { recursive: true })).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256').update(await readFile('package.json'));
+  for (const name of names.toSorted()) hash.update(await readFile(join('src', name)));
+  return hash.digest('hex').slice(0, 16);
+}

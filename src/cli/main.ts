@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { asRefusal } from '../rpc/wire.ts';
+import type { Manifest } from './manifest.ts';
+import { EXIT, exitStatus, printError } from './output.ts';
+import { createProgram } from './program.ts';
+
+/** Filled in by scripts/build.js. */
+declare const GLOVEBOX_MANIFEST: Manifest;
+
+// A reader that has seen enough, as `head` has, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await createProgram(GLOVEBOX_MANIFEST).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else {
+    const { code, message, next } = asRefusal(error);
+    printError(`${code}: ${message}\n${next}`);
+    process.exitCode = exitStatus(code);
+  }
+}

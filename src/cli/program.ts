@@ -1,0 +1,143 @@
+import { Command, Option } from 'commander';
+import { policyFlags } from '../config/flags.ts';
+import type { NamedPolicy } from '../rpc/agent-requests.ts';
+import type { Manifest } from './manifest.ts';
+import { inert } from './output.ts';
+import { planBroker } from './plan.ts';
+import { BACKGROUND_COMMAND, runVerb } from './run-verb.ts';
+import { declareArguments, readArguments } from './verb-arguments.ts';
+
+const POLICY_KEYS = policyFlags.map(({ key }) => key);
+
+const EPILOGUE = `
+Example:
+  glovebox open example.com --allow example.com
+  glovebox click e1
+  glovebox close
+
+Exit status: 0 done, 1 refused or failed, 2 wrong usage.`;
+
+/** The whole command line. Each command but the verbs loads its code only when it runs. */
+export function createProgram(manifest: Manifest): Command {
+  const program = new Command('glovebox')
+    .description('A real Chromium that AI agents work through a sealed wall.')
+    .version(manifest.version, '--version', 'print the version')
+    .helpOption('-h, --help', 'print help')
+    .helpCommand(false)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(inert(text)) })
+    .showHelpAfterError('Add --help for usage.')
+    .addHelpText('after', EPILOGUE)
+    .option('--session <name>', 'browse in this session, apart from the others')
+    .option('--json', "print a verb's result as JSON");
+
+  program.optionsGroup('Policy:');
+  for (const { flag, description, repeatable } of policyFlags) {
+    const option = new Option(flag, repeatable ? `${description} (repeatable)` : description);
+    if (repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    program.addOption(option);
+  }
+
+  program.commandsGroup('Browsing:');
+  addVerbs(program, manifest);
+  program.commandsGroup('Serving:');
+  addServers(program, manifest);
+  program.commandsGroup('Operating:');
+  addOperations(program);
+  return program;
+}
+
+function addVerbs(program: Command, { tools, build }: Manifest): void {
+  for (const tool of tools) {
+    const command = program
+      .command(tool.verb)
+      .summary(tool.description.split(/(?<=\.) /)[0] ?? '')
+      .description(tool.description)
+      .addHelpText('after', '\nAlso --session, --json and the policy flags: see glovebox --help.');
+    declareArguments(command, tool);
+    if (tool.name === 'browser_close') command.option('--all', "end all of the shell's sessions");
+
+    command.action(() => {
+      const { session, json, all } = command.optsWithGlobals();
+      const args = { ...readArguments(command, tool), session };
+      const plan = () => planBroker(build, namedPolicy(command));
+      return runVerb(plan, { tool: tool.name, args, json, all });
+    });
+  }
+}
+
+function addServers(program: Command, manifest: Manifest): void {
+  program
+    .command('mcp')
+    .description('Serve MCP on stdio, with a broker of its own.')
+    .option('--connect', "use the project's running broker instead")
+    .hook('preAction', takesOnly(POLICY_KEYS))
+    .action(async ({ connect }, command: Command) => {
+      const { runMcp } = await import('./run-mcp.ts');
+      await runMcp(manifest, namedPolicy(command), connect === true);
+    });
+
+  program
+    .command('serve')
+    .description("Run the project's broker in the foreground, until it is stopped.")
+    .hook('preAction', takesOnly(POLICY_KEYS))
+    .action(async (_, command: Command) => {
+      const { serveInForeground } = await import('./run-broker.ts');
+      await serveInForeground(planBroker(manifest.build, namedPolicy(command)));
+    });
+
+  program.command(BACKGROUND_COMMAND, { hidden: true }).action(async () => {
+    const { serveInBackground } = await import('./run-broker.ts');
+    await serveInBackground();
+  });
+}
+
+function addOperations(program: Command): void {
+  const operations = () => import('./run-operations.ts');
+
+  program
+    .command('setup')
+    .description('Install what is missing. Of the policy flags, takes --browser and --isolation.')
+    .summary('Install what is missing.')
+    .option('--dry-run', 'only say what would be run')
+    .hook('preAction', takesOnly(['browser', 'isolation']))
+    .action(async ({ dryRun }, command: Command) =>
+      (await operations()).runSetup(namedPolicy(command), dryRun === true),
+    );
+
+  program
+    .command('doctor')
+    .description('Start the browser in its sandboxes, and print the fix for what fails.')
+    .hook('preAction', takesOnly(POLICY_KEYS))
+    .action(async (_, command: Command) => (await operations()).runDoctor(namedPolicy(command)));
+
+  program
+    .command('policy')
+    .description('Ask about a policy: policy explain <url>.')
+    .command('explain')
+    .description('Name the rule that decides a URL, under the flags given and your config.')
+    .argument('<url>')
+    .hook('preAction', takesOnly(POLICY_KEYS))
+    .action(async (url: string, _, command: Command) =>
+      (await operations()).runExplain(namedPolicy(command), url),
+    );
+}
+
+function namedPolicy(command: Command): NamedPolicy {
+  const given = Object.entries(command.optsWithGlobals());
+  const flags = Object.fromEntries(given.filter(([key]) => POLICY_KEYS.includes(key)));
+  return { flags, cwd: process.cwd() };
+}
+
+/** The shared flags parse anywhere on the line, so a command must refuse those it would ignore. */
+function takesOnly(keys: string[]): (command: Command) => void {
+  return (command) => {
+    const given = command.optsWithGlobals();
+    let root = command;
+    while (root.parent) root = root.parent;
+    const stray = root.options.find(
+      (option) => option.attributeName() in given && !keys.includes(option.attributeName()),
+    );
+    if (stray) command.error(`error: ${command.name()} does not take ${stray.long}`);
+  };
+}

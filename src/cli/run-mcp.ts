@@ -1,0 +1,23 @@
+import type { NamedPolicy } from '../rpc/agent-requests.ts';
+import type { Manifest } from './manifest.ts';
+import { planBroker } from './plan.ts';
+import { terminationSignal } from './signals.ts';
+
+export async function runMcp(
+  manifest: Manifest,
+  named: NamedPolicy,
+  connect: boolean,
+): Promise<never> {
+  const stop = terminationSignal();
+  const backend = connect
+    ? (await import('../mcp/running-broker.ts')).runningBroker(planBroker(manifest.build, named))
+    : (await import('../mcp/own-broker.ts')).ownBroker(named);
+  try {
+    // Loaded only now, so that the browser boots while the SDK loads and the client shakes hands.
+    const { serveMcp } = await import('../mcp/stdio.ts');
+    await serveMcp(manifest, backend, stop);
+  } finally {
+    await backend.close();
+  }
+  process.exit();
+}
