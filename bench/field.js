@@ -12,6 +12,8 @@ export class Field {
   #setting;
   #warm = new Map();
   #running = new Set();
+  /** Once set, no driver is handed out, so the row in progress soon ends. */
+  interrupted = false;
 
   constructor(contestants, setting) {
     this.#contestants = contestants;
@@ -30,6 +32,7 @@ export class Field {
 
   /** A new driver, with an empty home and none of the operator's environment. */
   async start(contestant) {
+    this.#checkRunning();
     const home = await mkdtemp(join(this.#setting.scratch, 'h'));
     const env = { PATH: process.env.PATH, HOME: home, LANG: 'en_US.UTF-8' };
     const driver = await contestant.start({ ...this.#setting, home, env });
@@ -39,8 +42,13 @@ export class Field {
 
   /** The driver that rows share. */
   async warm(contestant) {
+    this.#checkRunning();
     if (!this.#warm.has(contestant)) this.#warm.set(contestant, await this.start(contestant));
     return this.#warm.get(contestant);
+  }
+
+  #checkRunning() {
+    if (this.interrupted) throw new Error('Interrupted.');
   }
 
   async close(driver) {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Field } from './field.js';
@@ -28,7 +29,9 @@ async function measureRows(bench, { rows, contestants, data }) {
       console.log(`${row.id}: skipped, as ${join(data, 'pages')} lacks ${lacking}; see --data`);
       continue;
     }
-    for (const line of (await row.measure(bench)).map(judge)) {
+    const measured = await row.measure(bench);
+    if (bench.field.interrupted) break;
+    for (const line of measured.map(judge)) {
       console.log(formatLine(line, contestants));
       lines.push({ row: row.id, ...line });
     }
@@ -40,29 +43,27 @@ async function measureRows(bench, { rows, contestants, data }) {
 export async function measure(options) {
   const { contestants, runs, json } = options;
   const scratch = await mkdtemp(join(tmpdir(), 'bench-'));
+  process.once('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
   const pages = await readSavedPages(options.data);
   const site = await startSite(pages);
   const source = await importSource(scratch);
   const browser = source.findBrowser(options.browser);
   const field = new Field(contestants, { browser, origin: site.origin, scratch });
-  const cleanUp = async () => {
-    await field.closeAll();
-    site.close();
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-  };
-  // Daemons leave the terminal's process group, so Ctrl-C does not reach them.
-  process.once('SIGINT', () => cleanUp().finally(() => process.exit(130)));
+  // Ctrl-C does not reach daemons, so the run must end in order and close them.
+  process.once('SIGINT', () => (field.interrupted = true));
 
   try {
     const machine = describeMachine(browser);
     console.log(formatHeading(machine, options));
     const lines = await measureRows({ field, site, pages, runs, source }, options);
+    if (field.interrupted) return false;
     const seconds = Math.round(process.uptime());
     console.log(`\nMeasured in ${seconds} s.`);
     const record = { machine, peers: peerVersions, runs, seconds, lines };
     if (json) await writeFile(json, `${JSON.stringify(record, null, 2)}\n`);
     return lines.every(({ cells }) => !cells.glovebox?.stale && !cells.glovebox?.error);
   } finally {
-    await cleanUp();
+    await field.closeAll();
+    site.close();
   }
 }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command, InvalidArgumentError } from 'commander';
@@ -40,8 +40,12 @@ function writable(path) {
   return path;
 }
 
-function existing(path) {
-  if (!existsSync(path)) throw new InvalidArgumentError('There is no such file.');
+function program(path) {
+  try {
+    accessSync(path, constants.X_OK);
+  } catch {
+    throw new InvalidArgumentError('It is not a program.');
+  }
   return resolve(path);
 }
 
@@ -53,7 +57,7 @@ export function readOptions() {
     .option('--only <ids>', `some of: ${ids(CONTESTANTS)}`, someOf(CONTESTANTS))
     .option('--runs <n>', 'timed samples for each figure', count, 7)
     .option('--json <file>', 'also write every sample to this file', writable)
-    .option('--browser <path>', 'the Chromium to use (default: as Glovebox finds it)', existing)
+    .option('--browser <path>', 'the Chromium to use (default: as Glovebox finds it)', program)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
     .parse()
     .opts();

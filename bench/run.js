@@ -12,6 +12,8 @@ if (process.env.GLOVEBOX_BENCH_MEASURING) {
   if (options.contestants.some((contestant) => contestant.isPeer)) installPeers();
   // The peers and the saved pages name live hosts, so they run where there is only loopback.
   const offline = fileURLToPath(new URL('../scripts/offline.sh', import.meta.url));
+  // Outlasts Ctrl-C, so that the prompt returns only when everything has been closed.
+  process.on('SIGINT', () => {});
   const { status } = spawnSync(offline, process.argv, {
     stdio: 'inherit',
     env: { ...process.env, GLOVEBOX_BENCH_MEASURING: '1' },

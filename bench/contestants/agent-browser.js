@@ -1,6 +1,7 @@
 import { chmod, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { peerFile, peerVersions } from '../install.js';
+import { BROWSER_FLAGS } from './browser-flags.js';
 import { runCommand } from './command.js';
 import { connect } from './mcp.js';
 import { refFinder } from './refs.js';
@@ -20,7 +21,7 @@ async function start({ browser, home, env }) {
     env: {
       ...env,
       AGENT_BROWSER_EXECUTABLE_PATH: browser,
-      AGENT_BROWSER_ARGS: '--no-sandbox',
+      AGENT_BROWSER_ARGS: BROWSER_FLAGS.join(','),
       AGENT_BROWSER_NO_VERSION_CHECK: '1',
       // Ends a daemon that a killed benchmark has left behind.
       AGENT_BROWSER_IDLE_TIMEOUT_MS: '600000',

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { BROWSER_FLAGS } from './browser-flags.js';
 
 const DEADLINE_MS = 30_000;
 
@@ -28,7 +29,7 @@ function speakCdp(child) {
 }
 
 async function start({ browser, home, env }) {
-  const flags = ['--headless', '--no-sandbox', '--remote-debugging-pipe', '--hide-scrollbars'];
+  const flags = ['--headless', ...BROWSER_FLAGS, '--remote-debugging-pipe', '--hide-scrollbars'];
   const child = spawn(browser, [...flags, `--user-data-dir=${home}`], {
     env,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],

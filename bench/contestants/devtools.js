@@ -1,4 +1,5 @@
 import { peerFile, peerVersions } from '../install.js';
+import { BROWSER_FLAGS } from './browser-flags.js';
 import { connect } from './mcp.js';
 import { refFinder } from './refs.js';
 
@@ -15,7 +16,7 @@ async function start({ browser, home, env }) {
       peerFile('.bin/chrome-devtools-mcp'),
       '--headless',
       '--isolated',
-      '--chrome-arg=--no-sandbox',
+      ...BROWSER_FLAGS.map((flag) => `--chrome-arg=${flag}`),
       `--executable-path=${browser}`,
       '--viewport=1280x720',
       '--no-usage-statistics',

@@ -1,8 +1,13 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { peerFile, peerVersions } from '../install.js';
+import { BROWSER_FLAGS } from './browser-flags.js';
 import { connect } from './mcp.js';
 import { refFinder } from './refs.js';
 
 const starter = (flags) => async (setting) => {
+  const config = join(setting.home, 'config.json');
+  await writeFile(config, JSON.stringify({ browser: { launchOptions: { args: BROWSER_FLAGS } } }));
   const server = await connect(
     process.execPath,
     [
@@ -10,6 +15,7 @@ const starter = (flags) => async (setting) => {
       '--headless',
       '--isolated',
       '--no-sandbox',
+      `--config=${config}`,
       `--executable-path=${setting.browser}`,
       '--viewport-size=1280x720',
       // An action would only write its snapshot to a file, so asking for one afterwards is faster.

@@ -25,8 +25,8 @@ async function readAll({ field, site, pages }, contestant) {
 }
 
 async function pageFigures(texts, visibleTexts, count) {
-  const visible = await visibleTexts;
-  return [...(await texts)].map(([page, { capped, whole }]) => {
+  const [read, visible] = await Promise.all([texts, visibleTexts]);
+  return [...read].map(([page, { capped, whole }]) => {
     const words = [...wordsOf(visible.get(page).whole)];
     const lowered = whole.toLowerCase();
     const lost = words.filter((word) => !lowered.includes(word));
