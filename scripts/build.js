@@ -1,12 +1,37 @@
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { bundling, loadManifest } from './bundle.js';
 
 const manifest = await loadManifest();
 await rm('dist', { recursive: true, force: true });
+
+// A shell verb starts a new process for every call. So the bin is one CommonJS file, which Node
+// loads much faster than ES modules, and whatever it imports with import() is bundled apart.
+const lazyEntries = {};
 await build({
   ...bundling,
-  entryPoints: { glovebox: 'src/cli/main.ts' },
-  outdir: 'dist',
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/glovebox.js',
+  format: 'cjs',
+  splitting: false,
+  banner: {},
+  minifyWhitespace: true,
   define: { GLOVEBOX_MANIFEST: JSON.stringify(manifest) },
+  plugins: [
+    {
+      name: 'lazy entries',
+      setup(bin) {
+        bin.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+          if (kind !== 'dynamic-import') return undefined;
+          const file = join(resolveDir, path);
+          const name = `${basename(join(file, '..'))}-${basename(file, '.ts')}`;
+          lazyEntries[name] = file;
+          return { path: `./${name}.mjs`, external: true };
+        });
+      },
+    },
+  ],
 });
+await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
+await build({ ...bundling, entryPoints: lazyEntries, outdir: 'dist' });

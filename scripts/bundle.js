@@ -9,6 +9,7 @@ export const bundling = {
   bundle: true,
   splitting: true,
   format: 'esm',
+  outExtension: { '.js': '.mjs' },
   platform: 'node',
   target: 'node20',
   external: ['@puppeteer/browsers'],
@@ -23,12 +24,7 @@ export const bundling = {
 export async function importSource(path) {
   const outdir = await mkdtemp(join(tmpdir(), 'glovebox-build-'));
   try {
-    await build({
-      ...bundling,
-      entryPoints: { entry: path },
-      outdir,
-      outExtension: { '.js': '.mjs' },
-    });
+    await build({ ...bundling, entryPoints: { entry: path }, outdir });
     return await import(pathToFileURL(join(outdir, 'entry.mjs')));
   } finally {
     await rm(outdir, { recursive: true });

@@ -13,14 +13,18 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-try {
-  await createProgram(GLOVEBOX_MANIFEST).parseAsync();
-} catch (error) {
+// Declaring all of the verbs takes longer than a call to a warm broker does.
+const named = GLOVEBOX_MANIFEST.tools.filter(({ verb }) => verb === process.argv[2]);
+const manifest = named.length > 0 ? { ...GLOVEBOX_MANIFEST, tools: named } : GLOVEBOX_MANIFEST;
+
+createProgram(manifest).parseAsync().catch(report);
+
+function report(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
-  } else {
-    const { code, message, next } = asRefusal(error);
-    printError(`${code}: ${message}\n${next}`);
-    process.exitCode = exitStatus(code);
+    return;
   }
+  const { code, message, next } = asRefusal(error);
+  printError(`${code}: ${message}\n${next}`);
+  process.exitCode = exitStatus(code);
 }

@@ -67,7 +67,8 @@ export function receive(
 
 /** Any thrown value as a refusal. Only its message is kept, never its stack. */
 export function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
+  // By shape: the bin and the code that it loads lazily each bundle their own copy of the class.
+  if (error instanceof Error && 'code' in error && 'next' in error) return error as Refusal;
   const message = error instanceof Error ? error.message : String(error);
   return new Refusal(
     'internal',
