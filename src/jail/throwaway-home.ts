@@ -22,32 +22,31 @@ export async function createHome(files: HomeFile[]): Promise<string> {
   return home;
 }
 
+/** Leaves alone what belongs to neither this user nor its browser's. */
 export async function removeHome(home: string): Promise<void> {
   const user = browserUser();
+  const { uid } = await lstat(home);
   // As root, a link swapped in during the walk could turn the removal on any file.
-  if (user) await execute('/bin/rm', ['-rf', '--', home], { ...user, cwd: '/' });
-  else await rm(home, { recursive: true, force: true, maxRetries: 5 });
+  if (uid === user?.uid) await execute('/bin/rm', ['-rf', '--', home], { ...user, cwd: '/' });
+  else if (uid === (process.getuid?.() ?? uid)) {
+    await rm(home, { recursive: true, force: true, maxRetries: 5 });
+  }
 }
 
 /** Removes the homes of brokers that are no longer running. */
 export async function sweepHomes(): Promise<void> {
   const parent = parentFolder();
   const pattern = new RegExp(`^${prefix()}(\\d+)-\\w{6}$`);
-  const owner = browserUser()?.uid ?? process.getuid?.() ?? 0;
   for (const name of await readdir(parent)) {
     const pid = pattern.exec(name)?.[1];
     if (!pid || isRunning(Number(pid))) continue;
-    const home = path.join(parent, name);
-    try {
-      if ((await lstat(home)).uid === owner) await removeHome(home);
-    } catch {
-      // Another start is sweeping it too, or the next one will.
-    }
+    // If this fails, another start is sweeping it too, or the next one will.
+    await removeHome(path.join(parent, name)).catch(() => {});
   }
 }
 
 function parentFolder(): string {
-  return browserUser() && !openToAll(tmpdir(), 0o1) ? '/tmp' : tmpdir();
+  return browserUser() && !openToAll(tmpdir(), 0o3) ? '/tmp' : tmpdir();
 }
 
 /** A process id means nothing outside its PID namespace, and sandboxes often share one /tmp. */

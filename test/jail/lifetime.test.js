@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+} from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findBrowser } from '../../src/jail/find.ts';
@@ -105,7 +113,10 @@ test("the next start sweeps up a dead broker's profile, but not a live one's", a
   process.kill(-dead.pids[0], 'SIGKILL');
   dead.broker.kill('SIGKILL');
   await once(dead.broker, 'exit');
-  expect(readdirSync(folder)).toHaveLength(2);
+  // A broker can also die before it has handed the folder to its browser.
+  const left = readdirSync(folder).find((name) => name.includes(`-${dead.broker.pid}-`));
+  mkdirSync(path.join(folder, left.replace(/\w{6}$/, 'unused')), { mode: 0o700 });
+  expect(readdirSync(folder)).toHaveLength(3);
 
   await (await launchBrowser({ isolation: 'proxy' })).close();
   expect(readdirSync(folder)).toEqual([expect.stringContaining(`-${live.broker.pid}-`)]);
