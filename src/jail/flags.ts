@@ -10,6 +10,11 @@ const DISABLED_FEATURES = [
   'MediaRouter',
   // Tries https:// for an http:// address, which is not the origin that was decided on.
   'HttpsUpgrades',
+  // An idle renderer kept ready costs memory in every session, and time at its start.
+  'SpareRendererForSitePerProcess',
+  // So do the pages of an address bar that nobody sees.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
 ];
 
 const FIXED = [
