@@ -1,7 +1,7 @@
 import type { RefusalCode } from './refusal.ts';
 
 export interface Image {
-  mimeType: 'image/png' | 'image/jpeg';
+  mimeType: 'image/png' | 'image/jpeg' | 'image/webp';
   /** Base64. */
   data: string;
 }
@@ -16,6 +16,8 @@ export interface ToolResult {
   title?: string;
   /** The HTTP status of the document, after a navigation. */
   status?: number;
+  /** What the notes refer to, in the page's words: a dialog's text, a refused host, a cover. */
+  details?: string[];
   /** Text that the page controls: a snapshot, what changed, matches or logs. */
   content?: string;
   /** Pass this to `browser_snapshot` for the next part. */

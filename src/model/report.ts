@@ -1,0 +1,19 @@
+import type { Refusal } from './refusal.ts';
+import type { ToolResult } from './result.ts';
+
+/** Something that happened. `note` is Glovebox's own words; `detail` is the page's, and is fenced. */
+export interface Notice {
+  note?: string;
+  detail?: string;
+}
+
+/** What a tool found, before it is redacted, fenced and rendered. */
+export interface Report extends Pick<
+  ToolResult,
+  'url' | 'title' | 'status' | 'content' | 'cursor' | 'image' | 'file'
+> {
+  notices?: Notice[];
+  refusal?: Refusal;
+  /** Save the image, or else the text, under this name instead of returning it. */
+  saveAs?: string;
+}

@@ -1,0 +1,91 @@
+import { oneLine } from '../guards/text.ts';
+import type { PageNode } from '../model/page.ts';
+import type { Control } from './controls.ts';
+import { optionLabel, optionsOf, seenText } from './names.ts';
+import { FIELD_ROLES, inputType, isChecked, isDisabled, isEditable } from './roles.ts';
+import type { Scene } from './scene.ts';
+import { describePosition } from './scrolling.ts';
+
+const FORMATTED_TYPES = /^(?:date|time|month|week|datetime-local|color|file)$/;
+
+export function quoted(role: string, name: string): string {
+  return `${role} "${name.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** `role "name" [ref]`, then its state and value. */
+export function controlText(scene: Scene, control: Control, ref: string): string {
+  const { node, role, name, overflow } = control;
+  const head = [`${quoted(role, name)} [${ref}]`];
+  if (overflow) return `${head[0]} ${describePosition(overflow)}`;
+  head.push(...states(node, role));
+  const value =
+    FIELD_ROLES.has(role) || role === 'separator' ? shownValue(scene, node, name) : control.caption;
+  return head.join(' ') + (value ? `: ${value}` : '');
+}
+
+/** Where a node is in the top viewport. */
+export function boxText(node: PageNode): string {
+  const { width = 0, height = 0 } = node.layout ?? {};
+  let [x, y] = [0, 0];
+  for (let at: PageNode | undefined = node; at?.layout; at = at.frame.root.parent) {
+    x += at.layout.x - at.frame.viewport.x;
+    y += at.layout.y - at.frame.viewport.y;
+  }
+  return `[box=${[x, y, width, height].map(Math.round).join()}]`;
+}
+
+function states(node: PageNode, role: string): string[] {
+  const { attributes } = node;
+  const is = (name: string, value = 'true') => attributes.get(`aria-${name}`) === value;
+  const isSummary = node.tag === 'summary';
+  const isOpen = isSummary && node.parent?.attributes.has('open');
+  const found = Object.entries({
+    checked: role !== 'option' && isChecked(node),
+    mixed: is('checked', 'mixed') || is('pressed', 'mixed'),
+    pressed: is('pressed'),
+    selected:
+      node.tag === 'option' ? node.checked : is('selected') || (role === 'option' && is('checked')),
+    current: attributes.has('aria-current') && !is('current', 'false') && !is('current', ''),
+    expanded: isOpen || is('expanded'),
+    collapsed: isSummary ? !isOpen : is('expanded', 'false'),
+    disabled: isDisabled(node),
+    readonly: FIELD_ROLES.has(role) && (attributes.has('readonly') || is('readonly')),
+    required: attributes.has('required') || is('required'),
+    invalid: is('invalid'),
+    multiple: node.tag === 'select' && attributes.has('multiple'),
+  }).flatMap(([state, holds]) => (holds ? [state] : []));
+
+  const type = inputType(node);
+  if (FORMATTED_TYPES.test(type)) found.unshift(type);
+  if (role === 'slider') {
+    const bound = (name: string) => attributes.get(name) ?? attributes.get(`aria-value${name}`);
+    found.push(`${Number(bound('min') ?? 0)}..${Number(bound('max') ?? 100)}`);
+  }
+  const sort = attributes.get('aria-sort') ?? node.parent?.attributes.get('aria-sort');
+  if (sort === 'ascending' || sort === 'descending') found.push(sort);
+  return found;
+}
+
+/** What a field holds. A secret field gives nothing. */
+export function fieldValue(scene: Scene, node: PageNode): string {
+  if (node.tag === 'select') {
+    const chosen = optionsOf(node).filter((option) => option.checked);
+    return chosen.map(optionLabel).join(', ');
+  }
+  if (node.tag === 'input' || node.tag === 'textarea') return node.value ?? '';
+  const stated = node.attributes.get('aria-valuetext') ?? node.attributes.get('aria-valuenow');
+  if (stated !== undefined) return stated;
+  const text = seenText(
+    scene,
+    node,
+    (child) => child.tag.startsWith('::') || scene.role(child) === 'listbox',
+  );
+  return isEditable(node) ? text.replaceAll('\u00a0', ' ').replace(/\n+$/, '') : oneLine(text);
+}
+
+function shownValue(scene: Scene, node: PageNode, name: string): string {
+  if (node.secret) return node.secret.filled ? '(filled)' : '';
+  const value = fieldValue(scene, node);
+  const hint = oneLine(node.attributes.get('placeholder') ?? '');
+  return value || (hint && !name.includes(hint) ? `(empty, "${hint}")` : '');
+}

@@ -1,0 +1,186 @@
+import { oneLine } from '../guards/text.ts';
+import { area, closest, descendants, type PageNode } from '../model/page.ts';
+import { labelOf, nameControl, seenText, type Naming } from './names.ts';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, isNativeField } from './roles.ts';
+import type { Scene } from './scene.ts';
+import { findScrollers, type Overflow } from './scrolling.ts';
+
+/** Something that can be acted on. */
+export interface Control extends Naming {
+  node: PageNode;
+  role: string;
+  /** What a person clicks: the node, or the label of an input that is styled away. */
+  surface: PageNode;
+  /** Where it is written: its surface, or the first text of a row or card that it wraps. */
+  place: PageNode;
+  hidden: boolean;
+  overflow?: Overflow;
+}
+
+const GRIP_CURSORS = /^(?:grab|move|all-scroll|-webkit-grab)$/;
+const MAX_WHOLE_NAME = 80;
+
+/** The controls of a page, in document order. */
+export function findControls(scene: Scene): Control[] {
+  const { nodes } = scene.page;
+  const scrollers = findScrollers(scene.page);
+  const roles = new Map<PageNode, string>();
+  // By index: inside a real control; out of reach; holds a control; has text outside its controls.
+  const [inside, inert, holds, speaks] = [0, 0, 0, 0].map(() => new Uint8Array(nodes.length)) as [
+    Uint8Array,
+    Uint8Array,
+    Uint8Array,
+    Uint8Array,
+  ];
+
+  for (const node of nodes) {
+    const { parent, index } = node;
+    const isField = parent && (isNativeField(parent) || roles.get(parent) === 'textbox');
+    if (node.attributes.has('inert') || isField || inert[parent?.index ?? index]) inert[index] = 1;
+    if (parent && (inside[parent.index] || roles.has(parent) || scene.fieldOf(parent)))
+      inside[index] = 1;
+    const role = scene.role(node);
+    const isReal = CONTROL_ROLES.has(role) || node.tag === 'select';
+    if (isReal && !inert[index] && isReachable(scene, node)) roles.set(node, role);
+  }
+
+  for (const node of nodes.toReversed()) {
+    const { parent, index } = node;
+    if (node.tag === '#text' && scene.sight(node) === 'seen' && /\S/.test(node.text))
+      speaks[index] = 1;
+    if (!roles.has(node) && !inside[index] && !inert[index]) {
+      const role = surfaceRole(scene, node, holds[index] === 1, speaks[index] === 1);
+      if (role) roles.set(node, role);
+    }
+    if (!parent) continue;
+    if (holds[index] || roles.has(node)) holds[parent.index] = 1;
+    if (speaks[index] && !roles.has(node)) speaks[parent.index] = 1;
+  }
+
+  const isControl = (node: PageNode) => roles.has(node);
+  const controls: Control[] = [];
+  for (const node of nodes) {
+    const role = roles.get(node);
+    const overflow = scrollers.get(node);
+    if (overflow && !CONTROL_ROLES.has(role ?? '') && scene.sight(node) === 'seen') {
+      const name = labelOf(scene, node);
+      controls.push({
+        node,
+        role: 'scrollable',
+        name,
+        surface: node,
+        place: node,
+        hidden: false,
+        overflow,
+      });
+    } else if (role) {
+      controls.push(describe(scene, node, role, isControl, holds[node.index] === 1));
+    }
+  }
+  return controls;
+}
+
+function isReachable(scene: Scene, node: PageNode): boolean {
+  if (isShown(scene, node) || visibleLabel(scene, node)) return true;
+  const sight = scene.sight(node);
+  // Inputs are often transparent over a drawn twin, and editors take keys in one that is unseen.
+  if (sight === 'unseen' && isNativeField(node)) return true;
+  if (sight === 'unseen' && appearsOnHover(scene, node)) return true;
+  // A link round floated or positioned content has no area of its own.
+  return descendants(node).some(
+    (child) => isShown(scene, child) && (child.tag !== '#text' || /\S/.test(child.text)),
+  );
+}
+
+function isShown(scene: Scene, node: PageNode): boolean {
+  const sight = scene.sight(node);
+  return sight === 'seen' || sight === 'waiting';
+}
+
+/** A small transparent button in a visible row, as for deleting it. */
+function appearsOnHover(scene: Scene, node: PageNode): boolean {
+  const faded = closest(node, (at) => at.layout?.style.opacity === '0');
+  if (!faded?.parent || !faded.layout || faded.layout.height > 64) return false;
+  return scene.role(node) === 'button' && scene.sight(faded.parent) === 'seen';
+}
+
+function visibleLabel(scene: Scene, node: PageNode): PageNode | undefined {
+  if (!/^(?:checkbox|radio|switch|button)$/.test(scene.role(node))) return undefined;
+  return scene.labelsOf(node).find((label) => isShown(scene, label));
+}
+
+/** The role for an element that acts like a control without being one, if it does. */
+function surfaceRole(
+  scene: Scene,
+  node: PageNode,
+  holds: boolean,
+  speaks: boolean,
+): string | undefined {
+  const { layout, tag, attributes } = node;
+  if (!layout || tag === '#text' || tag.startsWith('::') || !isShown(scene, node)) return undefined;
+  if (tag === 'html' || tag === 'body' || node === node.frame.root || scene.fieldOf(node))
+    return undefined;
+  const role = scene.role(node);
+  if (tag === 'canvas' || ((tag === 'video' || tag === 'audio') && attributes.has('controls')))
+    return tag;
+
+  const { cursor, pointerEvents } = layout.style;
+  const ownCursor =
+    cursor !== 'auto' && cursor !== closest(node.parent, (at) => !!at.layout)?.layout?.style.cursor;
+  if (attributes.get('draggable') === 'true' || (ownCursor && GRIP_CURSORS.test(cursor)))
+    return 'draggable';
+  const isCell = CELL_ROLES.has(role) || role === 'row';
+  const isFocusable =
+    attributes.has('tabindex') &&
+    (isCell || (role === 'separator' && attributes.has('aria-valuenow')));
+  const points = cursor === 'pointer' && (ownCursor || node.listens);
+  if (pointerEvents === 'none' || !(points || node.listens || isFocusable)) return undefined;
+
+  // A listener on a large box, or one that only wraps controls, serves its descendants.
+  if (holds && !speaks) return undefined;
+  if (!points && !isFocusable) {
+    const isLarge = area(layout) > area(node.frame.viewport) / 3;
+    const isRoot = node.parent?.tag === 'body' && (holds || node.children.length > 2);
+    if (
+      isLarge ||
+      isRoot ||
+      (holds && layout.height > 100) ||
+      /^(?:form|table|tbody|ul)$/.test(tag)
+    )
+      return undefined;
+  }
+  return isCell || role === 'separator' ? role : 'clickable';
+}
+
+function describe(
+  scene: Scene,
+  node: PageNode,
+  role: string,
+  isControl: (node: PageNode) => boolean,
+  holds: boolean,
+): Control {
+  const surface = (scene.sight(node) !== 'seen' && visibleLabel(scene, node)) || node;
+  const isVisible = (at: PageNode) => scene.sight(at) === 'seen';
+  const isTwin =
+    isNativeField(node) &&
+    node.layout?.style.opacity === '0' &&
+    !!node.parent &&
+    isVisible(node.parent);
+  const hidden =
+    !isVisible(surface) &&
+    !isTwin &&
+    !descendants(surface).some((at) => isVisible(at) && at.text !== ' ');
+  const control = { node, role, surface, place: node.layout ? node : surface, hidden };
+
+  if (!CONTROL_ROLES.has(role) && node.tag !== 'select') {
+    const wraps = holds || role === 'row' || seenText(scene, node).length > MAX_WHOLE_NAME;
+    const first =
+      wraps &&
+      descendants(node, (at) => !isControl(at)).find(
+        (at) => at.tag === '#text' && isVisible(at) && /\S/.test(at.text),
+      );
+    if (first) return { ...control, name: oneLine(first.text), place: first };
+  }
+  const hasValue = FIELD_ROLES.has(role) || node.tag === 'select';
+  return { ...control, ...nameControl(scene, node, hasValue, isControl) };
+}

@@ -1,0 +1,217 @@
+import { oneLine, shorten } from '../guards/text.ts';
+import { closest, type PageNode } from '../model/page.ts';
+import { boxText, controlText, quoted } from './control-line.ts';
+import type { Control } from './controls.ts';
+import { LineWriter, type Line } from './lines.ts';
+import { labelOf, optionLabel, optionsOf } from './names.ts';
+import type { Reading } from './reading.ts';
+import { CELL_ROLES, DIALOG_ROLES, GROUP_ROLES, isBlock, isListSelect } from './roles.ts';
+import { shapeHeading, shapeItem, shapeRow, shapeStrip } from './shapes.ts';
+
+export interface OutlineOptions {
+  /** Groups nested deeper than this are folded to one line. */
+  depth?: number;
+  urls?: boolean;
+  boxes?: boolean;
+  /** List every option of a `select`: by name, or with a ref each. */
+  options?: 'named' | 'refs';
+}
+
+const MAX_OPTIONS = 12;
+const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'datalist']);
+
+/** The page under `root` as text, in reading order. */
+export function outline(reading: Reading, root: PageNode, options: OutlineOptions = {}): Line[] {
+  const outliner = new Outliner(reading, options);
+  return outliner.out.capture(() => outliner.write(root));
+}
+
+class Outliner {
+  readonly out = new LineWriter();
+  #depth = 0;
+  #listDepth = 0;
+  /** Inside a control or its label, whose text is already in the control's name. */
+  #named = false;
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly options: OutlineOptions,
+  ) {}
+
+  write(node: PageNode): void {
+    if (UNDRAWN_TAGS.has(node.tag)) return;
+    const { scene } = this.reading;
+    const isBehind = scene.isBehindModal(node);
+    const control = isBehind ? undefined : this.reading.controlAt(node);
+    if (node.children.length === 0 && !node.content && !control) {
+      return isBehind ? undefined : this.#leaf(node);
+    }
+    const role = scene.role(node);
+    const isBreak = isBlock(node) && !isBehind;
+    const isSpaced =
+      !isBreak && node.layout?.style.display.startsWith('inline-') && node.tag !== '#text';
+    const { rank } = this.out;
+    const named = this.#named;
+    if (isBreak) this.out.end();
+    else if (isSpaced) this.out.space();
+    if (DIALOG_ROLES.has(role)) this.out.rank = 'dialog';
+    else if (role === 'main' && rank === 'rest') this.out.rank = 'main';
+
+    if (control) this.#control(control);
+    if (control && !control.overflow) this.#named = true;
+    else if (this.#namesAControl(node)) this.#named = true;
+    else if (GROUP_ROLES.has(role) && /group|menu|tree|listbox/.test(role)) this.#named = false;
+
+    if (node.tag === 'select') this.#options(node, control);
+    else if (control?.role === 'textbox') this.out.end();
+    else if (GROUP_ROLES.has(role) && !isBehind) this.#group(node, role);
+    else this.#shaped(node, role, isBreak);
+
+    if (isBreak) this.out.end();
+    else if (isSpaced) this.out.space();
+    if (control?.overflow) this.out.alone('end of scrollable', node);
+    this.#named = named;
+    this.out.rank = rank;
+  }
+
+  #namesAControl(node: PageNode): boolean {
+    const field = this.reading.scene.fieldOf(node);
+    const control = field && this.reading.controlOf(field);
+    if (!control || this.reading.scene.isBehindModal(control.node)) return false;
+    return !field.attributes.get('aria-label') && !control.hidden;
+  }
+
+  #leaf(node: PageNode): void {
+    const { scene } = this.reading;
+    const sight = scene.sight(node);
+    if (!node.layout || sight === 'absent') return;
+    if (node.tag === 'br' || isBlock(node)) this.out.end();
+    if (sight === 'unseen' || this.#named) return;
+    const hidden = sight === 'waiting';
+    const role = scene.role(node);
+    if (node.tag === '::marker') {
+      if (/[\p{L}\p{N}]/u.test(node.text)) this.out.flow(node.text, node, hidden);
+    } else if (node.text !== '' && node.tag !== 'br') {
+      const collapse = node.layout.style.whiteSpaceCollapse;
+      if (collapse === 'collapse') this.out.flow(node.text, node, hidden);
+      else this.out.verbatim(node.text, node, hidden);
+    } else if (role === 'img' || role === 'progressbar' || role === 'meter') {
+      this.#picture(node, role, hidden);
+    }
+    if (isBlock(node)) this.out.end();
+  }
+
+  #picture(node: PageNode, role: string, hidden: boolean): void {
+    const name = labelOf(this.reading.scene, node);
+    const value = node.attributes.get('aria-valuenow') ?? node.attributes.get('value');
+    if (role === 'img' && (name === '' || hidden)) return;
+    this.out.item(quoted(role, name) + (value ? `: ${oneLine(value)}` : ''), node, hidden);
+  }
+
+  #control(control: Control): void {
+    const { node, hidden, overflow } = control;
+    let text = controlText(this.reading.scene, control, this.reading.refOf(control));
+    const href = this.options.urls && control.role === 'link' && node.attributes.get('href');
+    if (href) text += ` ${this.reading.linkAddress(node, href)}`;
+    if (this.options.boxes) text += ` ${boxText(control.surface)}`;
+    if (overflow) return this.out.alone(text, node);
+    this.out.item(text, node, hidden);
+    // A value runs to the end of its line, so that the next words are not taken for part of it.
+    if (/\]( [a-z\d. -]+)?: /.test(text)) this.out.end();
+  }
+
+  #options(select: PageNode, control: Control | undefined): void {
+    if (!control) return;
+    const all = optionsOf(select).filter((option) => !option.attributes.has('hidden'));
+    if (this.options.options === 'refs' || isListSelect(select)) {
+      for (const option of all) {
+        this.out.end();
+        this.#control({ ...this.reading.part(option), hidden: control.hidden });
+      }
+    } else if (all.length > 0) {
+      const shown = all
+        .slice(0, all.length > MAX_OPTIONS && !this.options.options ? 5 : undefined)
+        .map(optionLabel);
+      if (shown.length < all.length) shown.push(`${all.length - shown.length} more`);
+      this.out.end();
+      this.out.flow(`options: ${shown.join(' | ')}`, select, control.hidden);
+    }
+    this.out.end();
+  }
+
+  #group(node: PageNode, role: string): void {
+    const { scene } = this.reading;
+    const isNested =
+      /^(?:list|group)$/.test(role) &&
+      !!closest(node.parent, (at) => at.tag === 'li' || scene.role(at) === 'treeitem');
+    const isFramed = DIALOG_ROLES.has(role) || role === 'frame';
+    const isFolded = ++this.#depth > (this.options.depth ?? Infinity);
+    if (isNested) this.#listDepth++;
+    if (!isFramed && !isFolded) {
+      this.#shaped(node, role, isBlock(node));
+    } else {
+      const lines = this.out.capture(() => this.#children(node));
+      const title = quoted(
+        role,
+        shorten(labelOf(scene, node) || oneLine(node.attributes.get('title') ?? ''), 80),
+      );
+      if (lines.length > 0 && isFolded) {
+        this.out.alone(
+          `${title} [${this.reading.refOf(this.reading.controlOf(node) ?? this.reading.part(node))}] (${lines.length} lines)`,
+          node,
+        );
+      } else if (lines.length > 0) {
+        this.out.alone(node.content ? `${title} ${frameOrigin(node)}` : title, node);
+        this.out.restore(lines);
+        this.out.alone(`end of ${role}`, node);
+      }
+    }
+    if (isNested) this.#listDepth--;
+    this.#depth--;
+  }
+
+  /** Writes a node's content in the shape that its role or its layout calls for. */
+  #shaped(node: PageNode, role: string, isBreak: boolean): void {
+    const { scene } = this.reading;
+    const linesOf = (part: PageNode) => this.out.capture(() => this.write(part));
+    const content = () => this.out.capture(() => this.#children(node));
+    if (role === 'img' && scene.sight(node) === 'seen' && !this.#named)
+      this.#picture(node, role, false);
+    if (!isBreak || this.#named) {
+      this.#children(node);
+    } else if (role === 'heading') {
+      this.out.restore(shapeHeading(node, content()));
+    } else if (role === 'row' || node.layout?.style.display === 'table-row') {
+      const cells = rowCells(node, (cell) => CELL_ROLES.has(scene.role(cell)));
+      this.out.restore(shapeRow(cells, cells.map(linesOf)));
+    } else if (role === 'listitem' || node.tag === 'li') {
+      this.out.restore(shapeItem(content(), this.#listDepth));
+    } else if (/flex|grid/.test(node.layout!.style.display) && node.children.length > 1) {
+      this.out.restore(shapeStrip(content()));
+    } else {
+      this.#children(node);
+    }
+  }
+
+  #children(node: PageNode): void {
+    if (node.content) this.write(node.content.root);
+    else for (const child of node.children) this.write(child);
+  }
+}
+
+/** A row's drawn children, looking through wrappers that only hold cells. */
+function rowCells(row: PageNode, isCell: (node: PageNode) => boolean): PageNode[] {
+  return row.children.flatMap((child) => {
+    if (!isCell(child) && child.children.some(isCell)) return rowCells(child, isCell);
+    const isEmpty = child.children.length === 0 && !/\S/.test(child.text) && !isCell(child);
+    return isEmpty && (child.tag === '#text' || child.tag.startsWith('::')) ? [] : [child];
+  });
+}
+
+/** A blank or inline frame has the origin of the document that holds it. */
+function frameOrigin({ content, frame }: PageNode): string {
+  const origin = URL.parse(content!.url)?.origin ?? 'null';
+  const holder = frame.root.parent;
+  if (origin !== 'null' || !content!.url.startsWith('about:')) return origin;
+  return holder ? frameOrigin(holder) : (URL.parse(frame.url)?.origin ?? 'null');
+}

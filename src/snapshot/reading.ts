@@ -1,0 +1,77 @@
+import { redactAddresses } from '../guards/redact.ts';
+import { shorten } from '../guards/text.ts';
+import type { Page, PageNode } from '../model/page.ts';
+import { findControls, type Control } from './controls.ts';
+import type { Line } from './lines.ts';
+import { labelOf, optionLabel } from './names.ts';
+import { outline } from './outline.ts';
+import type { Refs } from './refs.ts';
+import { Scene } from './scene.ts';
+
+/** One capture of a page as the agent gets it: its controls, their refs, and its text. */
+export class Reading {
+  readonly scene: Scene;
+  readonly controls: readonly Control[];
+  readonly #refs: Map<Control, string>;
+  readonly #byNode = new Map<PageNode, Control>();
+  readonly #byPlace = new Map<PageNode, Control>();
+  readonly #byRef = new Map<string, Control>();
+  #lines?: Line[];
+
+  constructor(
+    readonly page: Page,
+    private readonly refs: Refs,
+  ) {
+    this.scene = new Scene(page);
+    const found = findControls(this.scene);
+    this.#refs = refs.assign(this.scene, found);
+    this.controls = found;
+    for (const control of found) {
+      this.#byNode.set(control.node, control);
+      if (!this.#byPlace.has(control.place)) this.#byPlace.set(control.place, control);
+      this.#byRef.set(this.#refs.get(control)!, control);
+    }
+  }
+
+  get lines(): Line[] {
+    return (this.#lines ??= outline(this, this.page.main.root));
+  }
+
+  get text(): string {
+    return this.lines.map(({ text }) => text).join('\n');
+  }
+
+  controlOf(node: PageNode): Control | undefined {
+    return this.#byNode.get(node);
+  }
+
+  controlAt(place: PageNode): Control | undefined {
+    return this.#byPlace.get(place);
+  }
+
+  byRef(ref: string): Control | undefined {
+    const known = this.#byRef.get(ref);
+    const node = known ? undefined : this.refs.nodeOf(ref, this.page);
+    const part = node && !this.#byNode.has(node) ? this.part(node) : undefined;
+    return known ?? (part && this.refs.one(part) === ref ? part : undefined);
+  }
+
+  refOf(control: Control): string {
+    return this.#refs.get(control) ?? this.refs.one(control);
+  }
+
+  /** An option, a group or a text, which gets a ref only once a result names it. */
+  part(node: PageNode): Control {
+    const role = this.scene.role(node) || 'text';
+    const name = node.tag === 'option' ? optionLabel(node) : labelOf(this.scene, node);
+    return { node, role, name, surface: node, place: node, hidden: false };
+  }
+
+  /** An address on the page's own origin is given from its path on. */
+  linkAddress({ frame }: PageNode, href: string): string {
+    const url = URL.parse(href, frame.baseUrl);
+    if (!url || url.protocol === 'javascript:') return '';
+    const isLocal = url.origin === URL.parse(this.page.main.url)?.origin && !url.username;
+    return shorten(redactAddresses(isLocal ? url.href.slice(url.origin.length) : url.href), 500);
+  }
+}

@@ -1,0 +1,81 @@
+import type { PageNode } from '../model/page.ts';
+import { isHidden, prefixed, type Line } from './lines.ts';
+
+const MAX_JOINED = 240;
+const MAX_CELL_LINES = 12;
+const CONTROL_ONLY = /^[a-z]+ "(?:[^"\\]|\\.)*" \[e\d+\][a-z ]*$/;
+
+function joined(lines: readonly Line[], separator: string): Line[] {
+  const [first] = lines;
+  return first ? [{ ...first, text: lines.map(({ text }) => text).join(separator) }] : [];
+}
+
+/** Whether lines can become one without blurring a value's end or a mark. */
+function canJoin(lines: readonly Line[]): boolean {
+  return lines.every(
+    (line, position) =>
+      !line.standsAlone &&
+      !isHidden(line) &&
+      (position === lines.length - 1 || !/\[e\d+\][a-z\d. -]*: /.test(line.text)),
+  );
+}
+
+function isShort(lines: readonly Line[]): boolean {
+  return lines.reduce((sum, { text }) => sum + text.length, 0) <= MAX_JOINED;
+}
+
+export function shapeHeading({ tag, attributes }: PageNode, lines: Line[]): Line[] {
+  const level = Number(attributes.get('aria-level') ?? tag[1]) || 2;
+  const [first, ...rest] = canJoin(lines) ? joined(lines, ' ') : lines;
+  const marks = '#'.repeat(Math.min(6, Math.max(1, level)));
+  return first ? [{ ...prefixed(first, `${marks} `), standsAlone: true }, ...rest] : [];
+}
+
+/** One line with a bar between cells, unless the table only lays the page out. */
+export function shapeRow(cells: readonly PageNode[], contents: Line[][]): Line[] {
+  const all = contents.flat();
+  const isLayout = contents.some(
+    (lines) =>
+      lines.length > MAX_CELL_LINES || lines.some((line) => line.standsAlone && lines.length > 1),
+  );
+  if (isLayout || all.length === 0 || cells.length < 2) return all;
+  const shown = contents.map((lines) => lines.filter((line) => !isHidden(line)));
+  const texts = cells.flatMap((cell, position) => {
+    const lines = shown[position]!;
+    if (!cell.layout && lines.length === 0) return [];
+    const span = Math.min(20, Number(cell.attributes.get('colspan')) || 1);
+    const text = lines.map((line) => line.text.replaceAll('|', '\\|')).join(' ');
+    return [text + ' |'.repeat(Math.max(0, span - 1))];
+  });
+  const text = texts
+    .join(' | ')
+    .replace(/(?<![\s|\\])[\s|]+$/, '')
+    .replaceAll('  ', ' ')
+    .trim();
+  const row = shown.some((lines) => lines.length > 0)
+    ? [{ ...all[0]!, text, standsAlone: true }]
+    : [];
+  return [...row, ...all.filter(isHidden)];
+}
+
+/** A short list item is one line. A lone control needs no dash to stand apart. */
+export function shapeItem(lines: Line[], depth: number): Line[] {
+  const split = lines.findIndex((line) => line.standsAlone);
+  const [own, nested] = split === -1 ? [lines, []] : [lines.slice(0, split), lines.slice(split)];
+  const [first, ...rest] = own.length <= 6 && isShort(own) && canJoin(own) ? joined(own, ' ') : own;
+  if (!first) return nested;
+  const isBare = CONTROL_ONLY.test(first.text) || /^\w{1,4}[.)] /.test(first.text);
+  const prefix = ' '.repeat(Math.min(depth, 8)) + (isBare ? '' : '- ');
+  return [{ ...prefixed(first, prefix), standsAlone: true }, ...rest, ...nested];
+}
+
+/** Short things that a flex or grid box puts side by side read as one line. */
+export function shapeStrip(lines: Line[]): Line[] {
+  if (lines.length < 2 || !isShort(lines) || !canJoin(lines)) return lines;
+  const boxes = lines.map(({ node }) => node.layout);
+  const isLevel = boxes.every((box, position) => {
+    const before = boxes[position - 1] ?? box;
+    return box && before && box.y < before.y + before.height && before.y < box.y + box.height;
+  });
+  return isLevel ? joined(lines, ' ') : lines;
+}
