@@ -24,6 +24,7 @@ export const listedMethods = [
   'Emulation.setDeviceMetricsOverride',
   'Emulation.setEmulatedMedia',
   'Emulation.setFocusEmulationEnabled',
+  'Emulation.setLocaleOverride',
   'Fetch.continueRequest',
   'Fetch.continueWithAuth',
   'Fetch.enable',

@@ -1,0 +1,139 @@
+import type { Secrets } from '../guards/redact.ts';
+import type { Page, PageNode } from '../model/page.ts';
+import { Refusal } from '../model/refusal.ts';
+import { capturedStyles, decodePage, type Captured } from './decode.ts';
+import type { Operation } from './operation.ts';
+import { gone, ProtocolError } from './pipe.ts';
+import type { FrameTarget, Tab } from './tab.ts';
+
+const FRAME_PATIENCE_MS = 1500;
+const MAX_UNLOCK_ROUNDS = 3;
+// No script can run, and nothing can be parsed or laid out, without one of these moving.
+const SIGNS_OF_CHANGE = new Set([
+  'LayoutCount',
+  'RecalcStyleCount',
+  'ScriptDuration',
+  'JSHeapUsedSize',
+  'Nodes',
+]);
+
+export interface Pulse {
+  /** Equal only if nothing in the frame's process has changed. */
+  mark: string;
+  scriptMs: number;
+  /** Add this to Chromium's clock to get `performance.now()`. */
+  clockOffset: number;
+}
+
+/** A cheap reading of a frame's activity. The reply also follows all its earlier events. */
+export async function pulse(op: Operation, { cdp, epoch }: FrameTarget): Promise<Pulse> {
+  const [{ cssLayoutViewport }, { metrics }] = await Promise.all([
+    op.send(cdp, 'Page.getLayoutMetrics'),
+    op.send(cdp, 'Performance.getMetrics'),
+  ]);
+  const ms = (name: string) => 1000 * (metrics.find((metric) => metric.name === name)?.value ?? 0);
+  const signs = metrics.filter(({ name }) => SIGNS_OF_CHANGE.has(name)).map(({ value }) => value);
+  return {
+    mark: [epoch, ...Object.values(cssLayoutViewport), ...signs].join(),
+    scriptMs: ms('ScriptDuration'),
+    clockOffset: performance.now() - ms('Timestamp'),
+  };
+}
+
+/** Captures one tab, and keeps each frame's snapshot for as long as nothing in it has run or moved. */
+export class Camera {
+  readonly #kept = new WeakMap<FrameTarget, { mark: string; inputs: number; captured: Captured }>();
+  #last?: { parts: Captured[]; page: Page };
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly secrets: Secrets,
+  ) {}
+
+  /** The same object as last time, if the page has not changed. */
+  async capture(op: Operation): Promise<Page> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        let page = await this.#take(op);
+        for (let round = 0; round < MAX_UNLOCK_ROUNDS && (await this.#unlock(op, page)); round++) {
+          page = await this.#take(op);
+        }
+        return page;
+      } catch (error) {
+        // A navigation can take the document away in the middle of a call.
+        if (!(error instanceof ProtocolError) || this.tab.closed) throw error;
+        if (attempt === 3)
+          throw new Refusal(
+            'timeout',
+            'The page keeps changing its document.',
+            'Take a snapshot again.',
+          );
+        await op.sleep(20);
+      }
+    }
+  }
+
+  async #take(op: Operation): Promise<Page> {
+    const frames = this.tab.frames.slice(1);
+    const [main, ...others] = await Promise.all([
+      this.tab.answered(op, this.#takeFrame(op, this.tab.main)),
+      ...frames.map((frame) =>
+        op.within(
+          FRAME_PATIENCE_MS,
+          this.#takeFrame(op, frame).catch((error) => gone(error) ?? 'gone'),
+        ),
+      ),
+    ]);
+    const parts = [main, ...others.filter((part) => typeof part === 'object')];
+    const last = this.#last;
+    if (last?.parts.length === parts.length && parts.every((part, at) => part === last.parts[at]))
+      return last.page;
+    const page = decodePage(parts, this.secrets, others.filter((part) => !part).length);
+    this.#last = { parts, page };
+    return page;
+  }
+
+  async #takeFrame(op: Operation, frame: FrameTarget): Promise<Captured> {
+    const { cdp, parent, frameId } = frame;
+    const { inputs } = this.tab;
+    const kept = this.#kept.get(frame);
+    const beat = pulse(op, frame);
+    if (kept?.inputs === inputs && kept.mark === (await beat).mark) return kept.captured;
+    // The pulse is read first, so a change during the capture shows at the next one.
+    const [{ mark }, snapshot, holder] = await Promise.all([
+      beat,
+      op.send(cdp, 'DOMSnapshot.captureSnapshot', {
+        computedStyles: capturedStyles,
+        includePaintOrder: true,
+      }),
+      parent && op.send(parent, 'DOM.getFrameOwner', { frameId }),
+    ]);
+    const owner = parent && holder && { sessionId: parent.id!, id: holder.backendNodeId };
+    const captured = { sessionId: cdp.id!, epoch: frame.epoch, snapshot, owner };
+    this.#kept.set(frame, { mark, inputs, captured });
+    return captured;
+  }
+
+  /** Content under `content-visibility: auto` has no boxes until something asks for one. */
+  async #unlock(op: Operation, page: Page): Promise<boolean> {
+    if (this.#unlocked.has(page)) return false;
+    this.#unlocked.add(page);
+    const firsts = page.nodes.flatMap((node) => skippedChild(node) ?? []);
+    const quads = await Promise.all(
+      firsts.map((node) =>
+        op
+          .send(this.tab.cdpOf(node), 'DOM.getContentQuads', { backendNodeId: node.id })
+          .catch(gone),
+      ),
+    );
+    return quads.some((reply) => reply?.quads.length);
+  }
+
+  readonly #unlocked = new WeakSet<Page>();
+}
+
+function skippedChild({ layout, children, tag }: PageNode): PageNode | undefined {
+  if (tag === '#text' || layout?.style.contentVisibility !== 'auto') return undefined;
+  if (children.some((child) => child.layout)) return undefined;
+  return children.find((child) => child.children.length > 0 || /\S/.test(child.text));
+}

@@ -1,0 +1,98 @@
+import { overlap, type Box, type Page, type PageNode } from '../model/page.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Image } from '../model/result.ts';
+import { boxOnScreen } from './aim.ts';
+import type { Operation } from './operation.ts';
+import type { Tab } from './tab.ts';
+
+export interface Framing {
+  node?: PageNode;
+  fullPage?: boolean;
+  type: 'png' | 'jpeg' | 'webp';
+}
+
+/** Model APIs refuse or shrink anything larger. */
+const MAX_SIDE = 2000;
+const MASK = [0x88, 0x88, 0x88, 0xff];
+
+/** An image, the part of the document that it shows, and the part that was asked for. */
+export async function screenshot(
+  op: Operation,
+  tab: Tab,
+  page: Page,
+  { node, fullPage, type }: Framing,
+): Promise<{ image: Image; shown: Box; wanted: Box }> {
+  if (node)
+    await op.send(tab.cdpOf(node), 'DOM.scrollIntoViewIfNeeded', { backendNodeId: node.id });
+  const secrets = page.nodes.filter(({ secret, layout }) => secret?.filled && layout);
+  const [{ cssLayoutViewport: view }, own, ...masks] = await Promise.all([
+    op.send(tab.cdp, 'Page.getLayoutMetrics'),
+    node && boxOnScreen(op, tab, node),
+    ...secrets.map((secret) => boxOnScreen(op, tab, secret)),
+  ]);
+  const inDocument = (box: Box): Box =>
+    whole({ ...box, x: box.x + view.pageX, y: box.y + view.pageY });
+  const { viewport, contentWidth, contentHeight } = page.main;
+  const screen = inDocument({ ...viewport, x: 0, y: 0 });
+  if (node && !own?.height)
+    throw new Refusal(
+      'not_actionable',
+      'The target has no box on the page.',
+      'Choose a visible target.',
+    );
+  const wanted = own
+    ? inDocument(own)
+    : fullPage
+      ? whole({ x: 0, y: 0, width: contentWidth, height: contentHeight })
+      : screen;
+  // Of a tall page, the part from where it is scrolled to.
+  const y = own
+    ? wanted.y
+    : Math.max(wanted.y, Math.min(screen.y, wanted.y + wanted.height - MAX_SIDE));
+  const shown = overlap(wanted, { x: wanted.x, y, width: MAX_SIDE, height: MAX_SIDE });
+  const inView = overlap(shown, screen);
+
+  const format = masks.length > 0 ? 'png' : type;
+  const { data } = await tab.answered(
+    op,
+    op.send(tab.cdp, 'Page.captureScreenshot', {
+      format,
+      optimizeForSpeed: true,
+      clip: wanted === screen ? undefined : { ...shown, scale: 1 },
+      captureBeyondViewport: inView.width < shown.width || inView.height < shown.height,
+    }),
+  );
+  const covered = masks.flatMap((box) => (box ? overlap(inDocument(box), shown) : []));
+  return {
+    image: {
+      mimeType: `image/${format}`,
+      data: covered.length > 0 ? await masked(data, shown, covered) : data,
+    },
+    shown,
+    wanted,
+  };
+}
+
+function whole({ x, y, width, height }: Box): Box {
+  return { x: Math.floor(x), y: Math.floor(y), width: Math.ceil(width), height: Math.ceil(height) };
+}
+
+/** Even a row of dots gives a password's length away. */
+async function masked(data: string, shown: Box, boxes: readonly Box[]): Promise<string> {
+  const { PNG } = (await import('pngjs')).default;
+  const png = PNG.sync.read(Buffer.from(data, 'base64'));
+  for (const box of boxes) {
+    const { x, y, width, height } = overlap(
+      { ...box, x: box.x - shown.x, y: box.y - shown.y },
+      { x: 0, y: 0, width: png.width, height: png.height },
+    );
+    for (let row = y; row < y + height && width > 0; row++) {
+      png.data.fill(
+        Buffer.from(MASK),
+        4 * (row * png.width + x),
+        4 * (row * png.width + x + width),
+      );
+    }
+  }
+  return PNG.sync.write(png).toString('base64');
+}

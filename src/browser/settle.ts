@@ -1,0 +1,195 @@
+import { Animations } from './animations.ts';
+import type { Browser } from './browser.ts';
+import { Callbacks } from './callbacks.ts';
+import { pulse, type Pulse } from './capture.ts';
+import { networkWait, type Wait } from './network-wait.ts';
+import type { Operation } from './operation.ts';
+import { gone } from './pipe.ts';
+import type { Tab } from './tab.ts';
+import { wishesIn } from './wishes.ts';
+
+export interface Eyes {
+  /** The tab that the result will show. */
+  tab(): Tab | undefined;
+  /** Its text now. Cheap when nothing has run since the last look. */
+  look(): Promise<string>;
+}
+
+export interface Settled {
+  busy: boolean;
+  wishes: string[];
+}
+
+const SETTLE_MS = 8000;
+/** Left to the call for reading the page and answering. */
+const RESERVE_MS = 4000;
+const TRACE_PATIENCE_MS = 1000;
+const POLL_MS = 12;
+/** Storage, observers and scroll events answer within a few frames, and leave no trace. */
+const GRACE_MS = 70;
+const BLIND_MS = 520;
+
+/** Watches a tab from before an action until the action's effects have all arrived. */
+export class Settling {
+  readonly #since = performance.now();
+  readonly #earlier: ReadonlySet<Tab>;
+  readonly #animations: Animations;
+  readonly #callbacks: Callbacks;
+  readonly #wishes = new Set<string>();
+  #tracedFrom = 0;
+  #endsAt = Infinity;
+
+  constructor(
+    private readonly op: Operation,
+    private readonly browser: Browser,
+    private readonly tab: Tab,
+    private readonly eyes: Eyes,
+  ) {
+    this.#earlier = new Set(browser.tabs);
+    this.#animations = new Animations(tab, browser.wake);
+    this.#callbacks = new Callbacks(tab.loops, (frameId) =>
+      this.#tabs.some((own) => own.frameIds.has(frameId)),
+    );
+    tab.traffic.acting = true;
+    tab.watching = this.#trace();
+    tab.watching.catch(() => {});
+  }
+
+  /** `before` is the text that the page had. `lingers` is for input that a page answers a frame later. */
+  async finish(before: string | undefined, lingers: boolean): Promise<Settled> {
+    const { op, browser } = this;
+    let seen = before;
+    let graceUntil: number | undefined;
+    await op.race(this.tab.watching);
+    for (;;) {
+      const beat = await this.#quiet();
+      if (!beat) break;
+      // Reading the page while the trace is closed makes the look after it cheap.
+      const early = this.eyes.look();
+      early.catch(() => {});
+      await this.#readTrace(beat);
+      if (this.#isPending) {
+        await this.#trace();
+        await early;
+        continue;
+      }
+      const first = await early;
+      let text = await this.#whileWorking(first, beat);
+      const cutWhileChanging = this.#callbacks.cutShort && (text !== first || text !== seen);
+      seen = text;
+
+      const isSilent = text === before && !this.#isPending;
+      graceUntil ??=
+        isSilent || lingers
+          ? performance.now() + (isSilent && this.#callbacks.missed ? BLIND_MS : GRACE_MS)
+          : 0;
+      const until = Math.max(
+        graceUntil,
+        this.#callbacks.replyBy,
+        isSilent ? this.#animations.paintEndsAt : 0,
+      );
+      if (!this.#isPending && until <= performance.now()) return this.#outcome(cutWhileChanging);
+      await this.#trace();
+      while (text === seen && !this.#isPending && performance.now() < until) {
+        await browser.nextEvent(op, POLL_MS);
+        text = await this.eyes.look();
+      }
+      if (text !== seen) graceUntil = 0;
+    }
+    return this.#outcome(this.#isPending);
+  }
+
+  /** Always call this, also when the action failed. */
+  close(): void {
+    void this.browser.tracer.stop().catch(() => {});
+    this.#animations.close();
+    this.tab.traffic.acting = false;
+    this.tab.watching = Promise.resolve();
+  }
+
+  /** The tab acted on, those that it opened, and the one that is shown if it closed. */
+  get #tabs(): Tab[] {
+    const shown = this.eyes.tab();
+    return this.browser.tabs.filter(
+      (tab) => tab === this.tab || tab === shown || !this.#earlier.has(tab),
+    );
+  }
+
+  get #waits(): Wait[] {
+    return this.#tabs.map((tab) => networkWait(tab, this.#since));
+  }
+
+  get #until(): number {
+    return Math.max(
+      this.#callbacks.dueAt,
+      this.#animations.endsAt,
+      ...this.#waits.map(({ until }) => until),
+    );
+  }
+
+  get #isPending(): boolean {
+    return this.#callbacks.dueAt > 0 || this.#until > performance.now();
+  }
+
+  #outcome(busy: boolean): Settled {
+    return { busy: busy || this.#waits.some(({ overdue }) => overdue), wishes: [...this.#wishes] };
+  }
+
+  /** Waits for all that is known to be under way. Undefined if time ran out or no tab is left. */
+  async #quiet(): Promise<Pulse | undefined> {
+    for (;;) {
+      const shown = this.eyes.tab();
+      const now = performance.now();
+      // The clock starts once the document is there: a slow server is not a busy page.
+      if (shown?.navigation.phase === 'fetching') this.#endsAt = Infinity;
+      else this.#endsAt = Math.min(this.#endsAt, now + SETTLE_MS);
+      const endsAt = Math.min(this.#endsAt, this.op.endsAt - RESERVE_MS);
+      if (!shown || now >= endsAt) return undefined;
+      const until = this.#until;
+      if (until > now) {
+        await this.browser.nextEvent(this.op, Math.min(until, endsAt) - now);
+        continue;
+      }
+      const beat = await this.#pulse(shown);
+      if (beat && this.#until <= performance.now()) return beat;
+    }
+  }
+
+  #pulse(tab: Tab): Promise<Pulse | undefined> {
+    return tab.answered(this.op, pulse(this.op, tab.main)).catch(gone);
+  }
+
+  /** Looks again while script keeps the page changing or its thread occupied, as a sliced render does. */
+  async #whileWorking(first: string, beat: Pulse): Promise<string> {
+    let [earlier, text] = [first, await this.eyes.look()];
+    let [at, { scriptMs }] = [performance.now(), beat];
+    const giveUpAt = at + BLIND_MS;
+    for (let looks = 0; performance.now() < giveUpAt && !this.#isPending; looks++) {
+      const shown = this.eyes.tab();
+      const now = (shown && (await this.#pulse(shown)))?.scriptMs ?? scriptMs;
+      const isOccupied = now - scriptMs > Math.max(3, (performance.now() - at) / 3);
+      if (!isOccupied && (text === earlier || looks >= 2)) break;
+      [earlier, at, scriptMs] = [text, performance.now(), now];
+      await this.op.sleep(POLL_MS);
+      text = await this.eyes.look();
+    }
+    return text;
+  }
+
+  async #trace(): Promise<void> {
+    await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.start());
+    this.#tracedFrom = performance.now();
+  }
+
+  async #readTrace({ clockOffset }: Pulse): Promise<void> {
+    const events = await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.stop());
+    if (!events) this.#callbacks.missed = true;
+    for (const wish of wishesIn(events ?? [])) this.#wishes.add(wish);
+    this.#callbacks.absorb(events ?? [], {
+      clockOffset,
+      tracedFrom: this.#tracedFrom,
+      progressAt: Math.max(this.#since, ...this.#waits.map(({ progressAt }) => progressAt)),
+      documentAt: this.tab.navigation.committedAt,
+    });
+  }
+}

@@ -1,0 +1,170 @@
+import type { Protocol } from 'devtools-protocol';
+import type { PageNode } from '../model/page.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Notice } from '../model/report.ts';
+import { ConsoleLog } from './console-log.ts';
+import type { Method, Params, Reply } from './methods.ts';
+import { Navigation } from './navigation.ts';
+import type { Operation } from './operation.ts';
+import { ProtocolError, type Cdp } from './pipe.ts';
+import { Traffic } from './traffic.ts';
+
+/** The top frame of a tab, or a frame in another process. */
+export interface FrameTarget {
+  cdp: Cdp;
+  frameId: string;
+  parent?: Cdp;
+  /** Counts its navigations. */
+  epoch: number;
+}
+
+export interface TabHost {
+  /** Something that a waiting call may care about has happened. */
+  wake(): void;
+  notice(notice: Notice): void;
+  /** The tab cannot answer for now, so a call that is using it should end. */
+  interrupt(tab: Tab, refusal: Refusal): void;
+}
+
+const HANG_MS = 10_000;
+
+/** One tab: its frames, and what it has been doing. */
+export class Tab {
+  readonly main: FrameTarget;
+  readonly frames: FrameTarget[] = [];
+  /** Of every frame, whichever process it is in. */
+  readonly frameIds = new Set<string>();
+  readonly navigation: Navigation;
+  readonly traffic: Traffic;
+  readonly console = new ConsoleLog();
+  /** The timer delays, and `frame`, that this document is known to repeat for ever. */
+  readonly loops = new Set<string>();
+  dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
+  /** Why the tab is of no more use. */
+  broken?: Refusal;
+  closed = false;
+  popupAskedAt = -Infinity;
+  /** Counts inputs, each of which outdates any capture. */
+  inputs = 0;
+  lastInputAt = 0;
+  /** Input waits for this, so that its effects are watched from the start. */
+  watching: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly id: string,
+    readonly cdp: Cdp,
+    readonly isPreview: boolean,
+    readonly opener: Tab | undefined,
+    private readonly host: TabHost,
+  ) {
+    this.navigation = new Navigation(id, host.wake);
+    this.traffic = new Traffic((exchange) => {
+      if (exchange) this.navigation.onExchange(exchange);
+      host.wake();
+    });
+    this.main = this.addFrame(cdp, id);
+    this.navigation.watch(cdp, (loaderId) => {
+      this.traffic.restart(loaderId);
+      this.console.restart();
+      this.loops.clear();
+    });
+    cdp.on('Page.javascriptDialogOpening', (dialog) => {
+      this.dialog = dialog;
+      host.interrupt(this, dialogRefusal());
+    });
+    cdp.on('Page.javascriptDialogClosed', () => (this.dialog = undefined));
+    cdp.on('Inspector.targetCrashed', () => {
+      this.broken = new Refusal(
+        'crashed',
+        'The page crashed.',
+        'Navigate again; the session keeps its cookies.',
+      );
+      host.interrupt(this, this.broken);
+    });
+  }
+
+  addFrame(cdp: Cdp, frameId: string, parent?: Cdp): FrameTarget {
+    const frame = { cdp, frameId, parent, epoch: 0 };
+    this.frames.push(frame);
+    this.frameIds.add(frameId);
+    this.addWorker(cdp);
+    cdp.on('Page.frameAttached', (event) => this.frameIds.add(event.frameId));
+    cdp.on('Page.frameNavigated', (event) => event.frame.id === frameId && frame.epoch++);
+    cdp.on('Page.frameDetached', (event) => {
+      if (event.reason !== 'remove') return;
+      this.frameIds.delete(event.frameId);
+      this.traffic.abandon((exchange) => exchange.frameId === event.frameId);
+    });
+    cdp.on('Page.windowOpen', () => (this.popupAskedAt = performance.now()));
+    cdp.on('Page.frameRequestedNavigation', ({ url, disposition }) => {
+      if (disposition === 'newTab' || disposition === 'newWindow')
+        this.popupAskedAt = performance.now();
+      if (/^(?:https?|about|blob|javascript):/.test(url)) return;
+      this.host.notice({
+        note: 'The page tried to open an address that is not http or https, which never opens.',
+        detail: `not opened: ${url}`,
+      });
+    });
+    cdp.on('Page.fileChooserOpened', () =>
+      this.host.notice({ note: 'The page asked for a file. Uploads are not available.' }),
+    );
+    return frame;
+  }
+
+  addWorker(cdp: Cdp): void {
+    this.traffic.watch(cdp);
+    this.console.watch(cdp);
+  }
+
+  removeSession(sessionId: string): void {
+    const position = this.frames.findIndex(({ cdp }) => cdp.id === sessionId);
+    if (position > 0) this.frames.splice(position, 1);
+    this.traffic.abandon(({ cdp }) => cdp.id === sessionId);
+  }
+
+  cdpOf({ frame }: PageNode): Cdp {
+    const target = this.frames.find(({ cdp }) => cdp.id === frame.sessionId);
+    if (!target) throw new ProtocolError('Frame detached');
+    return target.cdp;
+  }
+
+  /** Sends something that the page may react to. */
+  async input<M extends Method>(
+    op: Operation,
+    cdp: Cdp,
+    method: M,
+    ...params: Params<M>
+  ): Promise<Reply<M>> {
+    await op.race(this.watching);
+    this.inputs++;
+    try {
+      return await this.answered(op, op.send(cdp, method, ...params));
+    } finally {
+      this.inputs++;
+      this.lastInputAt = performance.now();
+    }
+  }
+
+  /** Waits for a reply from the page, and gives up on a page whose script never yields. */
+  async answered<T>(op: Operation, reply: Promise<T>): Promise<T> {
+    const boxed = reply.then((value) => ({ value }));
+    for (;;) {
+      const answer = await op.within(HANG_MS, boxed);
+      if (answer) return answer.value;
+      if (this.navigation.phase === 'fetching') continue;
+      throw new Refusal(
+        'timeout',
+        `The page has not answered for ${HANG_MS / 1000} seconds: its script is keeping it busy.`,
+        'Try again, or navigate: that replaces a page that is stuck.',
+      );
+    }
+  }
+}
+
+export function dialogRefusal(): Refusal {
+  return new Refusal(
+    'dialog_open',
+    'A dialog is open, and the page waits for it.',
+    'Answer it with browser_handle_dialog.',
+  );
+}
