@@ -1,0 +1,167 @@
+import { Keyboard } from '../browser/keyboard.ts';
+import { oneLine } from '../guards/text.ts';
+import { contains, type PageNode } from '../model/page.ts';
+import { Refusal } from '../model/refusal.ts';
+import { quoted } from '../snapshot/control-line.ts';
+import type { Control } from '../snapshot/controls.ts';
+import { refIn } from '../snapshot/locate.ts';
+import { optionLabel, optionsOf } from '../snapshot/names.ts';
+import type { Reading } from '../snapshot/reading.ts';
+import { isDisabled, isListSelect } from '../snapshot/roles.ts';
+import type { Call, Found } from './call.ts';
+import { again, click, within } from './reach.ts';
+import { focus, mismatch, type ReadBack } from './read-back.ts';
+
+const MAX_LISTED = 25;
+const CHOICE_ROLES = /^(?:option|menuitem|menuitemradio|menuitemcheckbox|treeitem|radio)$/;
+
+/** Chooses options by label, value or ref, in a `select` or in a widget that acts like one. */
+export async function choose(
+  call: Call,
+  found: Found,
+  values: readonly string[],
+): Promise<ReadBack> {
+  const {
+    reading,
+    control: { node },
+  } = found;
+  if (node.tag !== 'select') return chooseInWidget(call, found, values);
+  const options = optionsOf(node).map((option) => reading.part(option));
+  return chooseOptions(
+    call,
+    found,
+    values.map((value) => pick(reading, options, value).node),
+  );
+}
+
+export async function chooseOptions(
+  call: Call,
+  found: Found,
+  wanted: readonly PageNode[],
+): Promise<ReadBack> {
+  const select = found.control.node;
+  if (wanted.length !== 1 && !select.attributes.has('multiple')) {
+    throw new Refusal('invalid_input', 'This list takes one option.', 'Give one value.');
+  }
+  const isUsable = (option: PageNode) => !isDisabled(option) && !option.attributes.has('hidden');
+  if (!wanted.every((option) => isUsable(option) || option.checked)) {
+    throw new Refusal('not_actionable', 'That option is disabled.', 'Choose another.');
+  }
+  const all = optionsOf(select);
+  const wrong = all.filter((option) => option.checked !== wanted.includes(option));
+  const ids = wanted.map(({ id }) => id);
+  if (isListSelect(select)) {
+    const isMultiple = select.attributes.has('multiple');
+    for (const option of isMultiple ? wrong : wanted) {
+      const part = await again(call, {
+        reading: found.reading,
+        control: found.reading.part(option),
+      });
+      await click(call, part, { modifiers: isMultiple ? ['ControlOrMeta'] : [] });
+    }
+  } else if (wrong.length > 0) {
+    await pickInPopup(call, found, all.filter(isUsable), wanted[0]!);
+  }
+  return (reading) => {
+    const now = within(reading, found)?.control.node;
+    const chosen = now && optionsOf(now).filter((option) => option.checked);
+    const labels = wanted.map(optionLabel);
+    // A framework may have drawn the options anew.
+    const isRight = (option: PageNode) =>
+      ids.includes(option.id) || labels.includes(optionLabel(option));
+    if (chosen && (chosen.length !== wanted.length || !chosen.every(isRight)))
+      throw mismatch(reading, found);
+  };
+}
+
+/** Moving in the open popup changes nothing until Enter, so the page sees one change. */
+async function pickInPopup(
+  call: Call,
+  found: Found,
+  usable: readonly PageNode[],
+  option: PageNode,
+): Promise<void> {
+  const keyboard = new Keyboard(call.op, call.tab, await focus(call, found));
+  const position = usable.indexOf(option);
+  const isNearEnd = position > usable.length / 2;
+  const steps = Array<string>(isNearEnd ? usable.length - 1 - position : position).fill(
+    isNearEnd ? 'ArrowUp' : 'ArrowDown',
+  );
+  await keyboard.press('Space');
+  await keyboard.press(isNearEnd ? 'End' : 'Home', ...steps, 'Enter');
+}
+
+async function chooseInWidget(
+  call: Call,
+  found: Found,
+  values: readonly string[],
+): Promise<ReadBack> {
+  const { role } = found.control;
+  const opens = role === 'combobox' || found.control.node.attributes.has('aria-haspopup');
+  if (!opens && !/^(?:listbox|radiogroup|menu|tree|scrollable)$/.test(role)) {
+    throw new Refusal(
+      'not_actionable',
+      'The target has no options.',
+      'Give a combobox or a listbox, or click the choice itself.',
+    );
+  }
+  for (const value of values) {
+    found = await again(call, found);
+    const earlier = found.reading;
+    const opensNow = opens && found.control.node.attributes.get('aria-expanded') !== 'true';
+    if (opensNow) {
+      await click(call, found);
+      await call.settle();
+    }
+    const reading = await call.read();
+    const node = within(reading, found)?.control.node;
+    const id = node?.attributes.get('aria-controls') ?? node?.attributes.get('aria-owns');
+    const list = opens ? node && id && reading.scene.byId(node, id) : node;
+    const isOffered = (choice: Control) =>
+      list ? contains(list, choice.node) : !opensNow || !earlier.byRef(reading.refOf(choice));
+    const control = pick(
+      reading,
+      reading.controls.filter((choice) => CHOICE_ROLES.test(choice.role) && isOffered(choice)),
+      value,
+    );
+    const isChosen = !opens && /true/.test(control.node.attributes.get('aria-selected') ?? '');
+    if (!isChosen) await click(call, { reading, control });
+    if (values.length > 1) await call.settle();
+  }
+  // Widgets show their choice in too many ways to compare, so the result's changes tell it.
+  return () => {};
+}
+
+/** A label counts before a value, and an exact label before one in another letter case. */
+function pick(reading: Reading, options: readonly Control[], value: string): Control {
+  const ref = refIn(value);
+  const label = oneLine(value);
+  const tests: ((option: Control) => boolean)[] = [
+    ({ name }) => name === label,
+    ({ node }) => node.attributes.get('value') === value,
+    (option) => ref !== undefined && reading.byRef(ref)?.node === option.node,
+    ({ name }) => name.toLowerCase() === label.toLowerCase(),
+  ];
+  const matches = tests.map((test) => options.filter(test)).find(({ length }) => length > 0) ?? [];
+  if (matches.length === 1) return matches[0]!;
+  const listed = (matches.length > 0 ? matches : options).slice(0, MAX_LISTED).map((option) => {
+    const group =
+      option.node.parent?.tag === 'optgroup'
+        ? ` in ${option.node.parent.attributes.get('label')}`
+        : '';
+    return `${quoted(option.role, option.name)} [${reading.refOf(option)}]${group}`;
+  });
+  throw matches.length > 0
+    ? new Refusal(
+        'ambiguous',
+        `${matches.length} options match that value.`,
+        'Give the ref of the one that you mean.',
+        listed.join('\n'),
+      )
+    : new Refusal(
+        'not_found',
+        `None of the ${options.length} options matches that value.`,
+        'Take a snapshot of the target to list them all.',
+        listed.join('\n'),
+      );
+}

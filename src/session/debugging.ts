@@ -1,0 +1,140 @@
+import type { ConsoleMessage } from '../browser/console-log.ts';
+import { withNodeIds } from '../browser/focus.ts';
+import { gone } from '../browser/pipe.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { Exchange } from '../browser/traffic.ts';
+import { oneLine, shorten } from '../guards/text.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Notice } from '../model/report.ts';
+import { boxText } from '../snapshot/control-line.ts';
+import type { Call, Found } from './call.ts';
+
+const MAX_PROBLEMS = 8;
+const TEXT_TYPES = /^(?:application\/(?:[\w.-]+\+)?json|text\/(?:plain|csv))$/;
+const STYLES = (
+  'display position top right bottom left z-index box-sizing width height margin padding border-width border-style border-color ' +
+  'border-radius overflow-x overflow-y flex-direction flex-wrap flex-grow justify-content align-items row-gap column-gap grid-template-columns ' +
+  'color background-color background-image opacity visibility font-family font-size font-weight line-height text-align transform box-shadow'
+).split(' ');
+const UNSET = /^(?:auto|none|normal|0px|0|visible|static|nowrap|start|rgba\(0, 0, 0, 0\))$/;
+
+export function consoleLine({ level, text, source }: ConsoleMessage, origin: string): string {
+  return `${level}: ${text}${source ? ` (${source.replace(origin, '')})` : ''}`.replaceAll(
+    origin,
+    '',
+  );
+}
+
+/** A request in one line. Only the operator's own app and a preview show a body, and never HTML. */
+export async function requestLine(
+  call: Call,
+  exchange: Exchange,
+  maxBody: number,
+): Promise<string> {
+  const { method, url, status, failure, type, mimeType = '', cdp, id, endedAt } = exchange;
+  const line = `${method} ${shorten(call.session.secrets.redact(url), 300)} ${status ?? failure ?? 'pending'}`;
+  const hasBody =
+    isApiCall(exchange) &&
+    endedAt !== undefined &&
+    TEXT_TYPES.test(mimeType) &&
+    call.session.wall.isOwn(url);
+  const reply = hasBody
+    ? await call.op.within(1000, cdp.send('Network.getResponseBody', { requestId: id }).catch(gone))
+    : undefined;
+  const body =
+    reply &&
+    oneLine(reply.base64Encoded ? Buffer.from(reply.body, 'base64').toString() : reply.body);
+  const blocked = status && failure && failure !== 'net::ERR_ABORTED' ? ` ${failure}` : '';
+  return `${line}${blocked} ${type.toLowerCase()}${body && !body.startsWith('<') ? `: ${shorten(call.session.secrets.redact(body), maxBody)}` : ''}`;
+}
+
+export function isApiCall({ type }: Exchange): boolean {
+  return type === 'Fetch' || type === 'XHR';
+}
+
+export function hasFailed({ status = 0, failure }: Exchange): boolean {
+  return status >= 400 || (failure !== undefined && failure !== 'net::ERR_ABORTED');
+}
+
+/** The console errors and failed requests that are new on a dev origin or in a preview. */
+export async function ownProblems(call: Call, tab: Tab): Promise<Notice[]> {
+  const { url } = tab.navigation;
+  if (!call.session.wall.isOwn(url)) return [];
+  const { told } = call.desk.viewOf(tab);
+  const since = Math.max(told.serial, tab.console.documentStart);
+  const errors = tab.console.messages.filter(
+    ({ level, serial, isNetwork }) => level === 'error' && serial > since && !isNetwork,
+  );
+  // A preview's own files are reported by its host, with the reason.
+  const failed = tab.traffic.exchanges.filter(
+    (exchange) =>
+      hasFailed(exchange) &&
+      !exchange.isEarlier &&
+      (exchange.endedAt ?? exchange.answeredAt ?? 0) > told.at &&
+      !tab.isPreview &&
+      exchange !== tab.navigation.request &&
+      !exchange.url.endsWith('/favicon.ico'),
+  );
+  told.serial = tab.console.messages.at(-1)?.serial ?? 0;
+  told.at = performance.now();
+
+  const { origin } = new URL(url);
+  const lines = errors.flatMap((error) => {
+    const host =
+      tab.isPreview &&
+      /Content Security Policy/.test(error.text) &&
+      URL.parse(/(?:https?|wss?):\/\/[^\s'"]+/.exec(error.text)?.[0] ?? '')?.host;
+    if (!host || origin.endsWith(host)) return shorten(oneLine(consoleLine(error, origin)), 400);
+    call.session.journal.refuseHost(host);
+    return [];
+  });
+  const distinct = [...new Set(lines)];
+  const requests = await Promise.all(
+    failed.slice(0, MAX_PROBLEMS).map((exchange) => requestLine(call, exchange, 300)),
+  );
+  return [
+    ...distinct
+      .slice(0, MAX_PROBLEMS)
+      .map((detail) => ({ note: `New console errors: ${distinct.length}.`, detail })),
+    ...requests.map((line) => ({
+      note: `Failed requests: ${failed.length}.`,
+      detail: `failed: ${line}`,
+    })),
+  ];
+}
+
+/** An element's box and its computed styles, without those at their usual empty values. */
+export async function stylesOf(call: Call, { control: { surface } }: Found): Promise<string> {
+  const node = surface.tag === '#text' ? surface.parent! : surface;
+  if (!call.session.wall.isOwn(node.frame.url)) {
+    throw new Refusal(
+      'invalid_input',
+      'Styles are shown only for dev origins and previews.',
+      'Take a screenshot instead.',
+    );
+  }
+  const { op } = call;
+  const cdp = call.tab.cdpOf(node);
+  const { computedStyle } = await withNodeIds(op, cdp, [node.id], async ([nodeId]) => {
+    await op.send(cdp, 'CSS.enable');
+    return op
+      .send(cdp, 'CSS.getComputedStyleForNode', { nodeId: nodeId! })
+      .finally(() => cdp.post('CSS.disable'));
+  });
+  const computed = new Map(computedStyle.map(({ name, value }) => [name, value]));
+  const isFlex = /flex/.test(computed.get('display') ?? '');
+  const lines = STYLES.flatMap((name) => {
+    const sides =
+      name === 'border-radius'
+        ? ['top-left', 'top-right', 'bottom-right', 'bottom-left']
+        : ['top', 'right', 'bottom', 'left'];
+    const values = computed.has(name)
+      ? [computed.get(name)]
+      : sides.map((side) => computed.get(name.replace(/^[a-z]+/, `$&-${side}`)));
+    const value = (new Set(values).size === 1 ? values[0] : values.join(' ')) ?? 'none';
+    return UNSET.test(value) || (name === 'flex-direction' && !isFlex)
+      ? []
+      : `${name}: ${shorten(value, 200)}`;
+  });
+  return [boxText(node), lines.join('; ')].join('\n');
+}

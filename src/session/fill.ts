@@ -1,0 +1,144 @@
+import { isDateType, typeDate } from '../browser/date-field.ts';
+import { Keyboard } from '../browser/keyboard.ts';
+import { oneLine, visibleText } from '../guards/text.ts';
+import { descendants, type PageNode } from '../model/page.ts';
+import { Refusal } from '../model/refusal.ts';
+import { fieldValue } from '../snapshot/control-line.ts';
+import { inputType, isChecked, isEditable, TOGGLE_ROLES } from '../snapshot/roles.ts';
+import type { Call, Found } from './call.ts';
+import { choose } from './choose.ts';
+import { checkUsable, click, within } from './reach.ts';
+import { focus, mismatch, type ReadBack } from './read-back.ts';
+import { setColour, slide } from './slide.ts';
+
+/** Gives any kind of field a value, by real input. */
+export async function fill(
+  call: Call,
+  target: Found,
+  value: string,
+  slowly = false,
+): Promise<ReadBack> {
+  const found = fieldIn(target);
+  const { node, role } = found.control;
+  const type = inputType(node);
+  checkUsable(found);
+  if (TOGGLE_ROLES.has(role)) return toggle(call, found, value);
+  if (type === 'color') return setColour(call, found, value);
+  if (!takesText(node)) {
+    if (role === 'slider' || role === 'spinbutton') return slide(call, found, value);
+    if (role === 'combobox' || role === 'listbox') return choose(call, found, [value]);
+    if (role !== 'canvas' && role !== 'textbox') {
+      throw new Refusal(
+        'not_actionable',
+        'The target is not a field.',
+        'Give a textbox, or click this target first.',
+      );
+    }
+    // It draws its own text, so there is nothing to select or to read back.
+    await click(call, found);
+    await new Keyboard(call.op, call.tab, call.tab.cdpOf(node)).type(value);
+    return () => {};
+  }
+  if (type === 'number' && !Number.isFinite(Number(value))) {
+    throw new Refusal(
+      'invalid_input',
+      'A number field takes only a number.',
+      'Write it like 12 or -0.5.',
+    );
+  }
+  if (node.attributes.has('readonly') || node.attributes.get('aria-readonly') === 'true') {
+    // Some fields are read-only until they have the focus, to keep autofill out.
+    await focus(call, found);
+    const now = within(await call.read(), found)?.control.node ?? node;
+    if (now.attributes.has('readonly') || now.attributes.get('aria-readonly') === 'true') {
+      throw new Refusal(
+        'not_actionable',
+        'The field is read-only.',
+        'If it has a picker, click it and choose there.',
+      );
+    }
+  }
+
+  if (isDateType(type)) await typeDate(call.op, call.tab, node, type, value);
+  else await new Keyboard(call.op, call.tab, await focus(call, found)).replace(value, slowly);
+  return (reading) => {
+    const now = within(reading, found)?.control;
+    // A field that has gone took the value with it. An editor's unseen input keeps none.
+    if (!now || now.hidden || now.node.secret?.equals(value)) return;
+    const held = fieldValue(reading.scene, now.node);
+    const wanted = call.session.secrets.redact(visibleText(value));
+    if (!now.node.secret && oneLine(held) === oneLine(wanted)) return;
+    if (now.node.secret || !isReformatted(wanted, held, isDateType(type))) {
+      throw mismatch(
+        reading,
+        found,
+        slowly ? undefined : 'Check what the field accepts. A masked field may need slowly: true.',
+      );
+    }
+    call.session.journal.add({
+      note: 'The page reformatted a value.',
+      detail: `reformatted: ${oneLine(held)}`,
+    });
+  };
+}
+
+function takesText(node: PageNode): boolean {
+  const isInput =
+    node.tag === 'input' &&
+    !/^(?:checkbox|radio|range|button|submit|reset|image|file)$/.test(inputType(node));
+  return isInput || node.tag === 'textarea' || isEditable(node);
+}
+
+/** A label or a combobox's wrapper stands for the one field that it has. */
+function fieldIn(found: Found): Found {
+  const {
+    reading,
+    control: { node, role },
+  } = found;
+  const inner = role === 'combobox' && !takesText(node) ? descendants(node).filter(takesText) : [];
+  const field = reading.scene.fieldOf(node) ?? (inner.length === 1 ? inner[0] : undefined);
+  const control = field && reading.controlOf(field);
+  return control ? { reading, control } : found;
+}
+
+/** Whether only spacing, punctuation or letter case differ, as when a mask lays out a phone number. */
+function isReformatted(wanted: string, held: string, isDate: boolean): boolean {
+  const bare = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}\p{So}]/gu, '');
+  if (isDate) return bare(wanted.replace(' ', 'T')).padEnd(17, '0') === bare(held).padEnd(17, '0');
+  // A lost sign or decimal point makes another number.
+  if (/^-?\d+(?:\.\d+)?$/.test(wanted) && /^\D{0,3}[\d,]+(?:\.\d+)?\D{0,3}$/.test(held)) {
+    return Number(wanted) === Number(held.replace(/[^\d.-]/g, ''));
+  }
+  return bare(wanted) === bare(held) && (bare(held) !== '' || wanted === '');
+}
+
+async function toggle(call: Call, found: Found, value: string): Promise<ReadBack> {
+  const word = value.trim().toLowerCase();
+  const wanted =
+    /^(?:true|on|yes|checked|1)$/.test(word) || word === found.control.name.toLowerCase();
+  if (!wanted && !/^(?:false|off|no|unchecked|0)$/.test(word)) {
+    throw new Refusal(
+      'invalid_input',
+      'A checkbox, radio button or switch takes true or false.',
+      'Give one of the two.',
+    );
+  }
+  if (isChecked(found.control.node) !== wanted) await click(call, found);
+  return (reading) => {
+    const now = within(reading, found)?.control.node;
+    if (now && isChecked(now) !== wanted) throw mismatch(reading, found);
+  };
+}
+
+/** Reads back before the form is sent, giving a page that is slow to take a value its time. */
+export async function readBackNow(call: Call, readBacks: readonly ReadBack[]): Promise<void> {
+  const check = async () => {
+    const reading = await call.read();
+    for (const readBack of readBacks) readBack(reading);
+  };
+  await check().catch(async (error: unknown) => {
+    if (!(error instanceof Refusal && error.code === 'value_mismatch')) throw error;
+    await call.settle();
+    await check();
+  });
+}

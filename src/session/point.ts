@@ -1,0 +1,46 @@
+import { boxOnScreen, type Spot } from '../browser/aim.ts';
+import { Mouse } from '../browser/mouse.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Call } from './call.ts';
+import { reach } from './reach.ts';
+
+interface Place {
+  target?: string;
+  x?: number;
+  y?: number;
+}
+
+/** Moves the mouse to a target, to a point of the viewport, or to a point within a target. */
+export async function pointAt(call: Call, { target: named, x, y }: Place): Promise<Spot> {
+  if ((x === undefined) !== (y === undefined) || (x === undefined && named === undefined)) {
+    throw new Refusal(
+      'invalid_input',
+      'Give a target, or both x and y.',
+      'Take a snapshot to get a ref.',
+    );
+  }
+  const found = named === undefined ? undefined : await call.find(named);
+  const reached = found && (await reach(call, found));
+  if (x === undefined || y === undefined) return reached!;
+
+  const { op, tab } = call;
+  const screen = { ...(await call.read()).page.main.viewport, x: 0, y: 0 };
+  const box = (found && (await boxOnScreen(op, tab, found.control.surface))) ?? screen;
+  const spot = { cdp: tab.cdp, x: box.x + x, y: box.y + y };
+  if (
+    x >= box.width ||
+    y >= box.height ||
+    spot.x >= screen.width ||
+    spot.y >= screen.height ||
+    spot.y < 0
+  ) {
+    const size = `${Math.round(box.width)} by ${Math.round(box.height)}`;
+    throw new Refusal(
+      'invalid_input',
+      `That point is off screen, or outside the ${found ? 'target' : 'viewport'} of ${size} pixels.`,
+      'Scroll, or give another point.',
+    );
+  }
+  await new Mouse(op, tab).move(spot);
+  return spot;
+}

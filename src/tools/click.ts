@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { modifierNames } from '../browser/keys.ts';
+import { Mouse } from '../browser/mouse.ts';
+import { closest } from '../model/page.ts';
+import { chooseOptions } from '../session/choose.ts';
+import { pointAt } from '../session/point.ts';
+import { checkUsable } from '../session/reach.ts';
+import type { ReadBack } from '../session/read-back.ts';
+import { isListSelect } from '../snapshot/roles.ts';
+import { coordinate, defineTool, target } from './tool.ts';
+
+export const click = defineTool({
+  name: 'browser_click',
+  verb: 'click',
+  description:
+    'Click, wait for the effect, and return what changed. For a canvas give x, y: within the target, or else the viewport.',
+  effect: 'acts',
+  args: {
+    target: target
+      .optional()
+      .describe('A ref (e12), role "name", or text "words"; the same in every tool'),
+    doubleClick: z.boolean().optional(),
+    button: z.enum(['left', 'right', 'middle']).optional(),
+    modifiers: z.array(z.enum(modifierNames)).optional(),
+    x: coordinate,
+    y: coordinate,
+  },
+  positional: ['target'],
+  async handle(call, args) {
+    let readBack: ReadBack | undefined;
+    let isPopup = false;
+    const report = await call.act(
+      async () => {
+        const found = args.target === undefined ? undefined : await call.find(args.target);
+        const select = found && closest(found.control.node, ({ tag }) => tag === 'select');
+        const control =
+          select && !isListSelect(select) ? found.reading.controlOf(select) : undefined;
+        if (found) checkUsable(control ? { ...found, control } : found);
+        if (!found || !control)
+          return new Mouse(call.op, call.tab).click(await pointAt(call, args), args);
+        // Chromium draws a select's popup outside the page, so its options are listed instead.
+        isPopup = select === found.control.node;
+        if (!isPopup)
+          readBack = await chooseOptions(call, { ...found, control }, [found.control.node]);
+      },
+      (reading) => readBack?.(reading),
+    );
+    if (!isPopup) return report;
+    const options = call.view.snapshot(await call.read(), { target: args.target });
+    return {
+      ...options,
+      notices: [
+        { note: 'Click one of its options, or use browser_select_option.' },
+        ...(options.notices ?? []),
+      ],
+    };
+  },
+});

@@ -1,0 +1,26 @@
+import { Mouse } from '../browser/mouse.ts';
+import { again, checkUsable, reach } from '../session/reach.ts';
+import { defineTool, target } from './tool.ts';
+
+export const drag = defineTool({
+  name: 'browser_drag',
+  verb: 'drag',
+  description: 'Drag one target onto another.',
+  effect: 'acts',
+  args: { startTarget: target, endTarget: target },
+  positional: ['startTarget', 'endTarget'],
+  handle: (call, { startTarget, endTarget }) =>
+    call.act(async () => {
+      const [start, end] = [await call.find(startTarget), await call.find(endTarget)];
+      checkUsable(start);
+      // Once the drag is on, its own ghost may lie over the end, so the end is tried first.
+      const planned = await reach(call, end, false);
+      const { viewport } = (await call.read()).page.main;
+      const from = await reach(call, start);
+      await new Mouse(call.op, call.tab).drag(from, async () => {
+        const now = await again(call, end);
+        const hasScrolled = now.reading.page.main.viewport.y !== viewport.y;
+        return hasScrolled ? reach(call, now, false) : planned;
+      });
+    }),
+});

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { Refusal } from '../model/refusal.ts';
+import type { Call, Found } from '../session/call.ts';
+import { fill, readBackNow } from '../session/fill.ts';
+import { again, click } from '../session/reach.ts';
+import type { ReadBack } from '../session/read-back.ts';
+import { locate, refIn } from '../snapshot/locate.ts';
+import { defineTool, target, value, withTargets } from './tool.ts';
+
+const MAX_FIELDS = 200;
+
+export const fillForm = defineTool({
+  name: 'browser_fill_form',
+  verb: 'fill',
+  description:
+    "Fill many fields in one call. A checkbox or radio takes true or false, a select its option's label.",
+  effect: 'acts',
+  args: {
+    fields: z
+      .array(z.preprocess(withTargets, z.object({ target, value })))
+      .min(1)
+      .max(MAX_FIELDS),
+    submit: target.optional().describe('A target to click afterwards'),
+  },
+  positional: ['fields'],
+  handle(call, { fields, submit }) {
+    const readBacks: ReadBack[] = [];
+    call.turnTo(fields[0]!.target);
+    return call.act(
+      async () => {
+        // Refs are checked before anything is typed. A name may be that of a field yet to appear.
+        const reading = await call.read();
+        const finder = (named: string): (() => Promise<Found>) => {
+          const found = refIn(named) && { reading, control: locate(reading, named) };
+          return () => (found ? again(call, found) : call.find(named));
+        };
+        const finders = fields.map((field) => finder(field.target));
+        const findSubmit = submit && finder(submit);
+
+        for (const [position, field] of fields.entries()) {
+          const step = async () => fill(call, await finders[position]!(), field.value);
+          readBacks.push(
+            await whenReady(call, position > 0, step, `Field ${position + 1} of ${fields.length}`),
+          );
+        }
+        if (!findSubmit) return;
+        await readBackNow(call, readBacks.splice(0));
+        await whenReady(
+          call,
+          true,
+          async () => click(call, await findSubmit()),
+          'The fields were filled, but not submitted',
+        );
+      },
+      (reading) => readBacks.forEach((readBack) => readBack(reading)),
+    );
+  },
+});
+
+/** An earlier field may still be loading this one's options, or enabling it. */
+async function whenReady<T>(
+  call: Call,
+  mayWait: boolean,
+  step: () => Promise<T>,
+  where: string,
+): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    if (
+      !(error instanceof Refusal) ||
+      !/^(?:not_found|not_actionable|covered|stale_ref|ambiguous|invalid_input)$/.test(error.code)
+    )
+      throw error;
+    if (!mayWait)
+      throw new Refusal(error.code, `${where}: ${error.message}`, error.next, error.pageText);
+    await call.settle();
+    return whenReady(call, false, step, where);
+  }
+}

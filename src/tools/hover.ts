@@ -1,0 +1,12 @@
+import { pointAt } from '../session/point.ts';
+import { coordinate, defineTool, target } from './tool.ts';
+
+export const hover = defineTool({
+  name: 'browser_hover',
+  verb: 'hover',
+  description: 'Move the mouse over a target, to open a menu or a tooltip.',
+  effect: 'acts',
+  args: { target: target.optional(), x: coordinate, y: coordinate },
+  positional: ['target'],
+  handle: (call, place) => call.act(async () => void (await pointAt(call, place))),
+});

@@ -1,0 +1,47 @@
+import { click } from './click.ts';
+import { close } from './close.ts';
+import { consoleMessages } from './console-messages.ts';
+import { drag } from './drag.ts';
+import { fillForm } from './fill-form.ts';
+import { find } from './find.ts';
+import { handleDialog } from './handle-dialog.ts';
+import { hover } from './hover.ts';
+import { navigateBack } from './navigate-back.ts';
+import { navigate } from './navigate.ts';
+import { networkRequests } from './network-requests.ts';
+import { pressKey } from './press-key.ts';
+import { preview } from './preview.ts';
+import { resize } from './resize.ts';
+import { scroll } from './scroll.ts';
+import { selectOption } from './select-option.ts';
+import { snapshot } from './snapshot.ts';
+import { tabs } from './tabs.ts';
+import { takeScreenshot } from './take-screenshot.ts';
+import type { Tool } from './tool.ts';
+import { type } from './type.ts';
+import { waitFor } from './wait-for.ts';
+
+/** The MCP tools, the shell's verbs and the reference page all come from this table. */
+export const tools: readonly Tool[] = [
+  navigate,
+  navigateBack,
+  snapshot,
+  find,
+  click,
+  hover,
+  type,
+  fillForm,
+  selectOption,
+  pressKey,
+  drag,
+  scroll,
+  waitFor,
+  tabs,
+  handleDialog,
+  takeScreenshot,
+  resize,
+  consoleMessages,
+  networkRequests,
+  preview,
+  close,
+];

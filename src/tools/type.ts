@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { Keyboard } from '../browser/keyboard.ts';
+import { fill, readBackNow } from '../session/fill.ts';
+import type { ReadBack } from '../session/read-back.ts';
+import { defineTool, target, value } from './tool.ts';
+
+export const type = defineTool({
+  name: 'browser_type',
+  verb: 'type',
+  description: "Replace a field's or an editor's text. Dates are ISO, as in 2027-03-31.",
+  effect: 'acts',
+  args: {
+    target,
+    text: value,
+    submit: z.boolean().optional().describe('Then press Enter'),
+    slowly: z.boolean().optional().describe('Key by key'),
+  },
+  positional: ['target', 'text'],
+  handle(call, args) {
+    let readBack: ReadBack | undefined;
+    return call.act(
+      async () => {
+        const found = await call.find(args.target);
+        const check = await fill(call, found, args.text, args.slowly);
+        if (!args.submit) return void (readBack = check);
+        await readBackNow(call, [check]);
+        await new Keyboard(call.op, call.tab, call.tab.cdpOf(found.control.node)).press('Enter');
+      },
+      (reading) => readBack?.(reading),
+    );
+  },
+});
