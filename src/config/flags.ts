@@ -10,12 +10,30 @@ const flags = {
   ],
   dev: ['--dev <origin>', 'your own app on loopback, such as localhost:3000-3010'],
   block: ['--block <rule>', 'a site that is refused whatever else allows it'],
+  blocklist: ['--blocklist <file>', 'a file of domains or URLs that are refused in the same way'],
+  preset: ['--preset <name>', 'standard (the default), strict or read-only'],
+  askWait: ['--ask-wait <seconds>', 'how long a call waits for an answer, from 0 to 40'],
+  // Commander reads a lone --no-x as the negation of x, with a default that would beat the files.
+  noAsk: ['--no-ask, --noAsk', 'refuse whatever would ask'],
+  askWebhook: ['--ask-webhook <url>', 'announce each ask to this address'],
+  askElicit: ['--ask-elicit', 'let the MCP client put asks to its user'],
+  notify: ['--notify <on|off>', 'announce asks on the desktop; on by default'],
   resolve: ['--resolve <host=ip>', 'use this address instead of DNS'],
   vpnFakeIp: ['--vpn-fake-ip', "accept a VPN's DNS answers from 198.18.0.0/15 for allowed names"],
   upstreamProxy: ['--upstream-proxy <url>', 'send traffic through this http or https proxy'],
   caFile: ['--ca-file <pem>', 'also trust the certificate authorities in this file'],
   workspace: ['--workspace <dir>', 'the folder whose pages may be previewed'],
   downloadDir: ['--download-dir <dir>', 'where files are saved'],
+  uploadDir: ['--upload-dir <dir>', 'the only folder whose files may be uploaded'],
+  downloadTypes: ['--download-types <extension>', 'a further type of download to release'],
+  maxDownloadMb: ['--max-download-mb <mb>', 'the largest download; 100 by default'],
+  downloadQuotaMb: ['--download-quota-mb <mb>', 'all downloads of one session; 500 by default'],
+  clamd: ['--clamd <address>', "scan downloads with ClamAV, at a socket's path or HOST:PORT"],
+  classifier: ['--classifier <url>', 'also ask this endpoint whether a page holds an injection'],
+  classifierTimeoutMs: [
+    '--classifier-timeout-ms <ms>',
+    'how long the classifier may take; 2000 by default',
+  ],
   locale: ['--locale <tag>', "the browser's language, such as en-GB"],
   timezone: ['--timezone <zone>', "the browser's time zone, such as Europe/Paris"],
   browser: ['--browser <path>', 'the Chromium to run'],
@@ -32,7 +50,9 @@ export const listKeys = [
   'allowAssets',
   'dev',
   'block',
+  'blocklist',
   'resolve',
+  'downloadTypes',
 ] as const;
 
 export const policyFlags = Object.entries(flags).map(([key, [flag, description]]) => ({
@@ -44,5 +64,5 @@ export const policyFlags = Object.entries(flags).map(([key, [flag, description]]
 
 /** `--allow-private` for `allowPrivate`. */
 export function flagName(key: SettingKey): string {
-  return flags[key][0].replace(/ .*/, '');
+  return flags[key][0].replace(/,? .*/, '');
 }

@@ -3,11 +3,14 @@ import { dirname, join, resolve } from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
 import { Refusal } from '../model/refusal.ts';
 import { flagName, listKeys, policyFlags, type SettingKey } from './flags.ts';
+import { checkUploadsApart } from './folders.ts';
 import { gloveboxPaths } from './paths.ts';
 import { readPolicyFile } from './policy-file.ts';
-import { settingsSchema, type Layer, type Settings } from './settings.ts';
+import { defaults, settingsSchema, type Layer, type Settings } from './settings.ts';
 
 const keys = policyFlags.map(({ key }) => key).filter((key) => key !== 'policy') as SettingKey[];
+// These addresses may hold a password or a token.
+const secretKeys: SettingKey[] = ['upstreamProxy', 'askWebhook', 'classifier'];
 
 /**
  * Merges the user's own config, then the `policy` file, then the other flags. Lists add up; for
@@ -28,7 +31,8 @@ export function loadSettings(flags: Record<string, unknown>, cwd: string): Setti
   if (merged.isolation === 'jail' && !linux) {
     throw new Refusal('invalid_policy', 'The jail needs Linux.', 'Set isolation to proxy.');
   }
-  return { vpnFakeIp: false, isolation: linux ? 'jail' : 'proxy', ...merged };
+  if (merged.uploadDir) checkUploadsApart(merged.uploadDir, merged.downloadDir);
+  return { ...defaults, isolation: linux ? 'jail' : 'proxy', ...merged };
 }
 
 function check(values: object, folder: string, place: (key: string) => string): Layer {
@@ -71,8 +75,7 @@ export function describeDifference(running: Settings, wanted: Settings): string[
   return keys.flatMap((key) => {
     const [now, asked] = [show(running[key]), show(wanted[key])];
     if (now === asked) return [];
-    // A proxy's address may hold its password.
-    if (key === 'upstreamProxy') return [`${key}: differs`];
+    if (secretKeys.includes(key)) return [`${key}: differs`];
     return [`${key}: running with ${now}, asked for ${asked}`];
   });
 }

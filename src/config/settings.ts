@@ -1,31 +1,48 @@
 import { X509Certificate } from 'node:crypto';
-import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { z } from 'zod';
-import { Refusal } from '../model/refusal.ts';
-import { endpointOf, parseOverride } from '../policy/host.ts';
+import { canonicalHost, endpointOf, parseOverride } from '../policy/host.ts';
 import { parseRule } from '../policy/parse-rule.ts';
 import type { RuleList } from '../policy/rule.ts';
 import type { SettingKey } from './flags.ts';
+import { checkSharedFolder } from './folders.ts';
 import { readTextFile } from './text-file.ts';
+import { amount, list, refuse, text } from './values.ts';
 
 /** The schema of one source of settings, whose relative paths start from `folder`. */
 export function settingsSchema(folder: string) {
-  const path = (check = (absolute: string) => absolute) =>
-    text((written) => check(resolve(folder, written.replace(/^~(?=$|[/\\])/, homedir))));
+  const absolute = (written: string) => resolve(folder, written.replace(/^~(?=$|[/\\])/, homedir));
+  const path = (check = (found: string) => found) => text((written) => check(absolute(written)));
+  const toggle = z.boolean('It must be true or false.');
   return z.strictObject({
     allow: rules('allow'),
     allowPrivate: rules('allowPrivate'),
     allowAssets: rules('allowAssets'),
     dev: rules('dev'),
     block: rules('block'),
+    blocklist: list(absolute),
+    preset: z
+      .enum(['standard', 'strict', 'read-only'], 'It must be standard, strict or read-only.')
+      .optional(),
+    askWait: amount(0, 40, 'seconds').optional(),
+    noAsk: toggle.optional(),
+    askWebhook: text(checkEndpoint).optional(),
+    askElicit: toggle.optional(),
+    notify: z.union([z.boolean(), z.stringbool()], 'It must be on or off.').optional(),
     resolve: list(checkOverride),
-    vpnFakeIp: z.boolean('It must be true or false.').optional(),
+    vpnFakeIp: toggle.optional(),
     upstreamProxy: text(checkProxy).optional(),
     caFile: path(checkCertificates).optional(),
     workspace: path(checkWorkspace).optional(),
     downloadDir: path().optional(),
+    uploadDir: path(checkUploadDir).optional(),
+    downloadTypes: list(checkExtension),
+    maxDownloadMb: amount(0, 1_000_000, 'megabytes').optional(),
+    downloadQuotaMb: amount(0, 1_000_000, 'megabytes').optional(),
+    clamd: text((written) => checkClamd(written, absolute)).optional(),
+    classifier: text(checkEndpoint).optional(),
+    classifierTimeoutMs: amount(1, 30_000, 'milliseconds').optional(),
     locale: text(checkLocale).optional(),
     timezone: text(checkTimezone).optional(),
     browser: path().optional(),
@@ -36,45 +53,25 @@ export function settingsSchema(folder: string) {
 /** What one file, or the flags, say. */
 export type Layer = z.output<ReturnType<typeof settingsSchema>>;
 
+export const defaults = {
+  preset: 'standard',
+  noAsk: false,
+  askElicit: false,
+  notify: true,
+  vpnFakeIp: false,
+  maxDownloadMb: 100,
+  downloadQuotaMb: 500,
+  classifierTimeoutMs: 2000,
+} as const satisfies Partial<Layer>;
+
 /** Plain JSON, with defaults filled and paths absolute. */
-export type Settings = Layer & Required<Pick<Layer, 'isolation' | 'vpnFakeIp'>>;
-
-/** Text that `check` puts in its usual form, or refuses. */
-function text(check: (value: string) => string) {
-  return z
-    .string('It must be text.')
-    .trim()
-    .min(1, 'It is empty.')
-    .transform((value, context) => {
-      try {
-        return check(value);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        context.addIssue({ code: 'custom', message: error.message, params: { next: error.next } });
-        return z.NEVER;
-      }
-    });
-}
-
-/** A list, or one entry by itself. YAML reads a bare dash as null, and a bare port as a number. */
-function list(check: (entry: string) => string) {
-  const entries = (value: unknown) =>
-    [value]
-      .flat()
-      .filter((entry) => entry !== null)
-      .map((entry) => (typeof entry === 'number' ? String(entry) : entry));
-  return z.preprocess(entries, z.array(text(check))).default([]);
-}
+export type Settings = Layer & Required<Pick<Layer, 'isolation' | keyof typeof defaults>>;
 
 function rules(name: RuleList) {
   return list((entry) => {
     parseRule(name, entry);
     return entry;
   });
-}
-
-function refuse(cause: string, next: string): never {
-  throw new Refusal('invalid_policy', cause, next);
 }
 
 function checkOverride(entry: string): string {
@@ -108,20 +105,36 @@ function checkCertificates(file: string): string {
 }
 
 function checkWorkspace(folder: string): string {
-  const next = "Name the project's own folder.";
-  let real: string;
-  try {
-    real = realpathSync(folder);
-  } catch {
-    refuse(`${folder} does not exist or cannot be read.`, next);
-  }
-  const found = statSync(real);
-  if (!found.isDirectory()) refuse(`${folder} is not a folder.`, next);
-  const home = statSync(homedir(), { throwIfNoEntry: false });
-  if (real === dirname(real) || (found.dev === home?.dev && found.ino === home.ino)) {
-    refuse('The root and home folders cannot be the workspace.', next);
-  }
-  return folder;
+  return checkSharedFolder(folder, 'workspace', "Name the project's own folder.");
+}
+
+function checkUploadDir(folder: string): string {
+  return checkSharedFolder(folder, 'upload folder', 'Give uploads a folder of their own.');
+}
+
+function checkEndpoint(value: string): string {
+  const url = URL.parse(value);
+  if (url && endpointOf(url)) return url.href;
+  // The value may hold a token, so it is not shown.
+  return refuse('It is not an http or https address.', 'Write it like https://example.com/path.');
+}
+
+function checkExtension(value: string): string {
+  return (
+    /^(?:\*?\.)?([a-z\d]{1,16})$/.exec(value.toLowerCase())?.[1] ??
+    refuse(`${JSON.stringify(value)} is not one extension.`, 'Give each by itself, like epub.')
+  );
+}
+
+function checkClamd(value: string, absolute: (path: string) => string): string {
+  if (/[/\\]/.test(value) && !value.includes('://')) return absolute(value);
+  const [, name = '', port] = /^(\[.+\]|[^:]+):(\d+)$/.exec(value) ?? [];
+  const host = canonicalHost(name);
+  if (host && Number(port) >= 1 && Number(port) <= 65535) return `${host}:${Number(port)}`;
+  return refuse(
+    `${JSON.stringify(value)} is neither a path nor HOST:PORT.`,
+    'Write it like /run/clamav/clamd.ctl, ./clamd.sock or 127.0.0.1:3310.',
+  );
 }
 
 function checkLocale(value: string): string {

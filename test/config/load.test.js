@@ -36,7 +36,20 @@ function refusal(act) {
 test('the default allows nothing, whatever lies in the working folder', () => {
   for (const name of ['glovebox.yaml', 'config.yaml', 'policy.yaml']) write(name, 'allow: ["*"]');
   const lists = { allow: [], allowPrivate: [], allowAssets: [], dev: [], block: [], resolve: [] };
-  expect(load({ json: true })).toStrictEqual({ ...lists, vpnFakeIp: false, isolation: 'jail' });
+  expect(load({ json: true })).toStrictEqual({
+    ...lists,
+    blocklist: [],
+    downloadTypes: [],
+    preset: 'standard',
+    noAsk: false,
+    askElicit: false,
+    notify: true,
+    vpnFakeIp: false,
+    maxDownloadMb: 100,
+    downloadQuotaMb: 500,
+    classifierTimeoutMs: 2000,
+    isolation: 'jail',
+  });
 });
 
 test('lists add up, a later value wins, and paths start from their own file', () => {
@@ -63,6 +76,50 @@ test("each flag's key is the one that commander gives it", () => {
   expect(command.options.map((option) => option.attributeName())).toEqual(
     policyFlags.map(({ key }) => key),
   );
+});
+
+function loadLine(line) {
+  const command = new Command();
+  for (const { flag } of policyFlags) command.option(flag);
+  return load(command.parse(line.split(' '), { from: 'user' }).opts());
+}
+
+test('a flag that is not given leaves the file in force', () => {
+  write('quiet.yaml', 'noAsk: true\nnotify: false\naskWait: 0');
+  expect(loadLine('--policy quiet.yaml')).toMatchObject({ noAsk: true, notify: false, askWait: 0 });
+});
+
+test('flags give numbers, switches and addresses their usual form', () => {
+  const line =
+    '--no-ask --notify off --ask-wait 2.5 --ask-elicit --download-types .EPUB --clamd Scan.corp:3310 --blocklist bad.txt';
+  expect(loadLine(line)).toMatchObject({
+    noAsk: true,
+    notify: false,
+    askWait: 2.5,
+    askElicit: true,
+    downloadTypes: ['epub'],
+    clamd: 'scan.corp:3310',
+    blocklist: [join(folder, 'bad.txt')],
+  });
+  expect(load({ clamd: './clamd.sock' }).clamd).toBe(join(folder, 'clamd.sock'));
+});
+
+test("the upload folder overlaps neither downloads nor Glovebox's own folders", () => {
+  for (const name of ['up/in/a', 'up2/a', 'home/downloads/a', 'home/state/a']) write(name, '');
+  symlinkSync(join(folder, 'up'), join(folder, 'link'));
+  expect(load({ uploadDir: 'up', downloadDir: 'up2' }).uploadDir).toBe(join(folder, 'up'));
+  for (const flags of [
+    { uploadDir: 'up', downloadDir: 'up' },
+    { uploadDir: 'up/in', downloadDir: 'link' },
+    { uploadDir: 'up', downloadDir: 'link/not/yet' },
+    { uploadDir: 'home/downloads' },
+    { uploadDir: '.' },
+  ]) {
+    expect(refusal(() => load(flags))).toMatch(/overlaps the download folder/);
+  }
+  expect(refusal(() => load({ uploadDir: 'home/state' }))).toMatch(/Glovebox's own folder/);
+  vi.stubEnv('HOME', join(folder, 'up/in'));
+  expect(refusal(() => load({ uploadDir: 'up' }))).toMatch(/holds your home folder/);
 });
 
 test('a byte order mark, CRLF, blank rows and empty keys change nothing', () => {
@@ -111,6 +168,17 @@ test.each([
   [{ workspace: '/' }, /root and home/],
   [{ workspace: 'missing' }, /does not exist/],
   [{ downloadDir: '' }, /empty/],
+  [{ uploadDir: '~' }, /root and home/],
+  [{ uploadDir: 'missing' }, /does not exist/],
+  [{ preset: 'lax' }, /standard, strict or read-only/],
+  [{ askWait: '41' }, /^--ask-wait: .*from 0 to 40/],
+  [{ askWait: '' }, /from 0 to 40/],
+  [{ noAsk: 'yes' }, /^--no-ask: /],
+  [{ notify: 'loud' }, /on or off/],
+  [{ maxDownloadMb: '10MB' }, /number of megabytes/],
+  [{ downloadTypes: ['epub,mobi'] }, /not one extension/],
+  [{ clamd: 'localhost' }, /HOST:PORT/],
+  [{ clamd: 'tcp://localhost:3310' }, /HOST:PORT/],
 ])('the flags %j are refused', (flags, expected) => {
   expect(refusal(() => load(flags))).toMatch(expected);
 });
@@ -138,14 +206,17 @@ test('off Linux the default is proxy, and the jail is refused', () => {
   expect(refusal(() => load({ isolation: 'jail' }))).toMatch(/needs Linux/);
 });
 
-test("no message holds a proxy's password", () => {
+test("no message holds a proxy's password or an endpoint's token", () => {
   const messages = [
     refusal(() => load({ upstreamProxy: 'socks5://ann:hunter2@proxy.test' })),
     refusal(() => loadYaml('upstreamProxy: "http://ann:hunter2@proxy.test')),
     refusal(() => loadYaml('a: b\nupstreamProxy:http://ann:hunter2@proxy.test: 1')),
     ...describeDifference(load(), load({ upstreamProxy: 'http://ann:hunter2@proxy.test' })),
+    refusal(() => load({ askWebhook: 'hooks.test/hunter2' })),
+    ...describeDifference(load(), load({ askWebhook: 'https://hooks.test/hunter2' })),
+    ...describeDifference(load(), load({ classifier: 'https://model.test/?key=hunter2' })),
   ];
-  expect(messages).toHaveLength(4);
+  expect(messages).toHaveLength(7);
   expect(messages.join()).not.toContain('hunter2');
 });
 
