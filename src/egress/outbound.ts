@@ -1,14 +1,17 @@
 import type { Socket } from 'node:net';
 import type { Settings } from '../config/settings.ts';
+import type { Allowed } from '../policy/decide.ts';
 import { dial } from './dial.ts';
 import { EgressFailure } from './failure.ts';
-import { Router, type Destination, type RouteOptions } from './route.ts';
+import { AddressRefused, Router, type Destination, type RouteOptions } from './route.ts';
 import { UpstreamProxy } from './upstream.ts';
 
 export interface OutboundOptions extends RouteOptions {
   settings: RouteOptions['settings'] & Pick<Settings, 'caFile'>;
   /** How long looking a name up and connecting may take together. */
   connectTimeoutMs?: number;
+  /** Called once for each new connection. Behind an upstream proxy, `address` is that proxy's. */
+  onAllowed?(decision: { host: string; port: number; verdict: Allowed; address: string }): void;
 }
 
 /** Opens and owns every connection that leaves. */
@@ -17,9 +20,9 @@ export class Outbound {
   readonly #upstream?: UpstreamProxy;
   readonly #timeoutMs: number;
   readonly #opening = new Set<AbortController>();
-  readonly #sockets = new Set<Socket>();
+  readonly #sockets = new Map<Socket, { destination: Destination; addresses: string[] }>();
 
-  constructor(options: OutboundOptions) {
+  constructor(private readonly options: OutboundOptions) {
     const { upstreamProxy, caFile } = options.settings;
     this.#router = new Router(options);
     this.#upstream = upstreamProxy ? new UpstreamProxy(upstreamProxy, caFile) : undefined;
@@ -37,22 +40,30 @@ export class Outbound {
 
   /** A byte stream to the destination; or to `relay`, once the destination has passed. */
   async open(destination: Destination, relay?: UpstreamProxy): Promise<Socket> {
+    // A request that is sent again comes with the verdict of its first try.
+    this.#confirm(destination, []);
     const deadline = new AbortController();
     const { signal } = deadline;
     const timer = setTimeout(() => deadline.abort(new EgressFailure('timed out')), this.#timeoutMs);
     this.#opening.add(deadline);
+    let socket: Socket | undefined;
     try {
       // A lookup cannot be cancelled, only left behind.
       const addresses = await new Promise<string[]>((resolve, reject) => {
         signal.addEventListener('abort', reject);
         this.#router.addresses(destination).then(resolve, reject);
       });
-      const socket = await (relay?.connect(signal) ?? this.#reach(destination, addresses, signal));
-      this.#own(socket);
-      if (signal.aborted) socket.destroy();
+      socket = await (relay?.connect(signal) ?? this.#reach(destination, addresses, signal));
+      this.#own(socket, destination, addresses);
       signal.throwIfAborted();
+      // The rules may have changed meanwhile, when `recheck` could not yet see this connection.
+      this.#confirm(destination, addresses);
+      const { host, port, verdict } = destination;
+      const address = socket.remoteAddress ?? addresses[0]!;
+      this.options.onAllowed?.({ host, port, verdict, address });
       return socket;
     } catch (error) {
+      socket?.destroy();
       throw signal.aborted && !(error instanceof EgressFailure) ? signal.reason : error;
     } finally {
       clearTimeout(timer);
@@ -60,9 +71,20 @@ export class Outbound {
     }
   }
 
+  recheck(): void {
+    for (const [socket, { destination, addresses }] of this.#sockets) {
+      if (this.#router.objection(destination, addresses)) socket.destroy();
+    }
+  }
+
   close(): void {
     for (const deadline of this.#opening) deadline.abort(new EgressFailure('the session ended'));
-    for (const socket of this.#sockets) socket.destroy();
+    for (const socket of this.#sockets.keys()) socket.destroy();
+  }
+
+  #confirm(destination: Destination, addresses: string[]): void {
+    const objection = this.#router.objection(destination, addresses);
+    if (objection) throw new AddressRefused(objection);
   }
 
   #reach({ host, port }: Destination, addresses: string[], signal: AbortSignal): Promise<Socket> {
@@ -71,8 +93,8 @@ export class Outbound {
       : dial(addresses, port, signal);
   }
 
-  #own(socket: Socket): void {
-    this.#sockets.add(socket);
+  #own(socket: Socket, destination: Destination, addresses: string[]): void {
+    this.#sockets.set(socket, { destination, addresses });
     socket.on('error', () => socket.destroy());
     socket.once('close', () => this.#sockets.delete(socket));
   }

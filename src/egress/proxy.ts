@@ -78,6 +78,11 @@ export class EgressProxy {
     });
   }
 
+  /** Cuts each open tunnel and pooled connection that `decide` no longer allows. */
+  recheck(): void {
+    this.#outbound.recheck();
+  }
+
   close(): void {
     this.#closed = true;
     for (const listener of this.#listeners) listener.close();

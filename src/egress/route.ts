@@ -58,6 +58,17 @@ export class Router {
     return addresses;
   }
 
+  /** What the rules now have against an endpoint, or the addresses that it was given before. */
+  objection({ host, port, scheme }: Endpoint, addresses: string[]): Refused | undefined {
+    const endpoint = { host, port, scheme };
+    const verdict = this.options.decide(endpoint);
+    if (!verdict.allowed) return verdict;
+    return addresses
+      .filter((address) => address !== host)
+      .map((address) => this.#decide({ ...endpoint, verdict }, address))
+      .find((each) => !each.allowed);
+  }
+
   #known(host: string): string[] | undefined {
     if (addressKind(host)) return [host];
     const loopback = hostKind(host) === 'loopback' ? ['127.0.0.1', '[::1]'] : undefined;

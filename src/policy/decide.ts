@@ -76,7 +76,11 @@ function nearMiss(policy: Policy, { host, port }: Endpoint): string {
     rules.find((rule) => rule.ports?.includes(port) && isLoopback(rule.host) && isLoopback(host)) ??
     rules.find((rule) => rule.host === host && rule.reach !== 'subdomains');
   if (!near) return '';
-  const origin = near.label.slice(near.label.indexOf(' ') + 1);
+  // A grant's label is free text, so one origin is spelled from the rule itself.
+  const origin =
+    near.scheme && near.ports?.length === 1
+      ? new URL(`${near.scheme}://${near.host}:${near.ports[0]}`).origin
+      : near.label.slice(near.label.indexOf(' ') + 1);
   return ` The nearest rule covers only ${origin}${near.reach === 'both' ? ' on ports 80 and 443' : ''}.`;
 }
 

@@ -26,6 +26,6 @@ export function compilePolicy(source: PolicySource): Policy {
   };
 }
 
-function namesPrivateOrigin({ reach, host }: Rule): boolean {
+export function namesPrivateOrigin({ reach, host }: Rule): boolean {
   return reach === 'host' && (hostKind(host) ?? 'public') !== 'public';
 }
