@@ -9,3 +9,18 @@ export function checkName(name: string): void {
     'Choose a name such as work-mail.',
   );
 }
+
+/** A title made into a name that is not `taken`, and is no number, which would read as a row's. */
+export function freeName(title: string, taken: ReadonlySet<string>): string {
+  const words = title
+    .toLowerCase()
+    .normalize()
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}._@]*/gu);
+  const stem = Array.from(words?.join('-') ?? 'account')
+    .slice(0, 56)
+    .join('')
+    .replace(/^\d+$/, 'account-$&');
+  let name = stem;
+  for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
+  return name;
+}

@@ -1,0 +1,119 @@
+import { Option, type Command } from 'commander';
+import type { AuditEntry } from '../model/audit.ts';
+
+const EVENTS: AuditEntry['event'][] = ['call', 'network', 'ask', 'answer', 'session', 'download'];
+
+/** The commands for what Glovebox stores. Each loads its code only when it runs. */
+export function addStoreCommands(program: Command): void {
+  addVault(program.command('vault').description('Keep accounts that the agent can use unseen.'));
+  addToken(program.command('token').description('Manage bearer tokens.'));
+  addGrants(program.command('grants').description('List or remove sites allowed for good.'));
+  addLog(program.command('log').description('Print the audit log.'));
+}
+
+function addVault(vault: Command): void {
+  const code = () => import('./run-vault.ts');
+  vault
+    .command('add')
+    .description('Add an account. The password comes from a prompt, or from stdin.')
+    .argument('<name>')
+    .requiredOption('--origin <url>', 'the one origin that the account belongs to')
+    .requiredOption('--username <user>', 'the name or email address to sign in with')
+    .option('--via <origin>', 'an identity provider that may get the password (repeatable)', repeat)
+    .option('--unattended', 'sign in without asking')
+    .option('--keep-state', 'let later sessions start signed in')
+    .option('--totp', 'also read a base32 secret or an otpauth URI, after the password')
+    .option('--replace', 'replace an account of this name')
+    .action(async (name: string, _, command) => (await code()).add(name, optionsOf(command)));
+  vault
+    .command('list')
+    .description('List the accounts, without their secrets.')
+    .option('--json', 'print an array')
+    .action(async (_, command) => (await code()).list(optionsOf(command)));
+  vault
+    .command('remove')
+    .description('Remove an account and its saved state.')
+    .argument('<name>')
+    .hook('preAction', refuseStrays)
+    .action(async (name: string) => (await code()).remove(name));
+  vault
+    .command('import')
+    .description('Pick accounts from a CSV export of Chrome, Firefox, Bitwarden or 1Password.')
+    .argument('<file>')
+    .option('--only <pick>', 'a name, an origin or a number from the list (repeatable)', repeat)
+    .option('--replace', 'update the secrets of accounts that the vault already has')
+    .action(async (file: string, _, command) =>
+      (await import('./run-import.ts')).runImport(file, optionsOf(command)),
+    );
+}
+
+function addToken(token: Command): void {
+  const code = () => import('./run-token.ts');
+  token
+    .command('add')
+    .description('Make a token, and print it this once.')
+    .argument('<name>')
+    .option('--expires <when>', 'after a time such as 12h or 30d, or at an ISO date')
+    .option('--operator', 'for the console, not for an agent')
+    .action(async (name: string, _, command) => (await code()).add(name, optionsOf(command)));
+  token
+    .command('list')
+    .description('List the tokens by name.')
+    .option('--json', 'print an array')
+    .action(async (_, command) => (await code()).list(optionsOf(command)));
+  token
+    .command('remove')
+    .description('Revoke a token, in running brokers too.')
+    .argument('<name>')
+    .hook('preAction', refuseStrays)
+    .action(async (name: string) => (await code()).remove(name));
+}
+
+function addGrants(grants: Command): void {
+  const code = () => import('./run-grants.ts');
+  grants
+    .command('list', { isDefault: true })
+    .description('List the saved grants.')
+    .option('--json', 'print an array')
+    .action(async (_, command) => (await code()).list(optionsOf(command)));
+  grants
+    .command('remove')
+    .description("Remove an origin's grants, in running brokers too.")
+    .argument('<origin>')
+    .hook('preAction', refuseStrays)
+    .action(async (origin: string) => (await code()).remove(origin));
+}
+
+function addLog(log: Command): void {
+  log
+    .option('--session <name>', 'only this session')
+    .addOption(new Option('--event <event>', 'only this kind of entry').choices(EVENTS))
+    .option('--since <when>', 'from a time ago such as 10m or 2d, or from an ISO date')
+    .option('--grep <text>', 'only entries that hold this text, in any letter case')
+    .option('--limit <count>', 'only the newest entries (default: 100, or all with --since)')
+    .option('-f, --follow', 'go on printing new entries')
+    .option('--json', 'print one JSON object per line')
+    .action(async (_, command) => (await import('./run-log.ts')).runLog(optionsOf(command)));
+}
+
+function repeat(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** The program's own flags parse anywhere on the line, so `--json` and `--session` end up there. */
+function optionsOf<T extends object>(command: Command): T {
+  refuseStrays(command);
+  return command.optsWithGlobals();
+}
+
+/** Refuses the program's flags that the command does not declare too, and so would ignore. */
+function refuseStrays(command: Command): void {
+  let root = command;
+  while (root.parent) root = root.parent;
+  const stray = root.options.find(
+    (option) =>
+      option.attributeName() in root.opts() &&
+      !command.options.some(({ long }) => long === option.long),
+  );
+  if (stray) command.error(`error: ${command.name()} does not take ${stray.long}`);
+}
