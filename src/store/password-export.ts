@@ -62,7 +62,7 @@ function readTable(file: string) {
     const { message, next } = error as Refusal;
     throw new Refusal('invalid_input', message, next);
   }
-  const { headings, delimiter, line } = findHeadings(text) ?? {};
+  const { headings, delimiter, line, isPadded } = findHeadings(text) ?? {};
   if (!headings)
     throw refusal('has no row of headings that names a url, a username and a password');
   const repeated = Object.values(HEADINGS)
@@ -80,6 +80,11 @@ function readTable(file: string) {
   rows = rows.filter(({ info }) => info.lines > line!);
   if (rows.length === 0) throw refusal('has no accounts');
   if (rows.length > MAX_ROWS) throw refusal(`has more than ${MAX_ROWS} rows`);
+  // A password may start with a space, so none is ever trimmed.
+  const password = column(headings, 'password');
+  if (isPadded && rows.some(({ record }) => record[password]?.startsWith(' '))) {
+    throw refusal('has spaces after its separators, which could be part of a password');
+  }
   return { headings, rows };
 }
 
@@ -89,7 +94,8 @@ function findHeadings(text: string) {
       const [cells = []] = parse(first, { delimiter, skip_records_with_error: true });
       const headings = cells.map((cell) => cell.trim().toLowerCase());
       if (NEEDED.every((field) => column(headings, field) >= 0)) {
-        return { headings, delimiter, line: index + 1 };
+        const isPadded = cells[column(headings, 'password')]!.startsWith(' ');
+        return { headings, delimiter, line: index + 1, isPadded };
       }
     }
   }
