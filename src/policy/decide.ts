@@ -1,4 +1,5 @@
 import { addressKind, embeddedAddresses } from './address.ts';
+import { listsHost } from './blocklist.ts';
 import { canonicalHost, endpointOf, hostKind, type Endpoint } from './host.ts';
 import type { Policy } from './policy.ts';
 import { covers } from './rule.ts';
@@ -30,6 +31,8 @@ export function decideUrl(policy: Policy, url: URL): Verdict {
   const endpoint = endpointOf(url);
   if (!endpoint)
     return refused('blocked_scheme', 'built-in', 'Only http and https addresses open.');
+  const list = policy.blocklists.find(({ urls }) => urls.has(url));
+  if (list) return refused('blocklisted', list.label, 'This address is on a blocklist.');
   return decideEndpoint(policy, endpoint);
 }
 
@@ -44,6 +47,8 @@ export function decideEndpoint(policy: Policy, asked: Endpoint): Verdict {
   for (const spelling of [host, ...embeddedAddresses(host)]) {
     const block = policy.block.find((rule) => covers(rule, { ...asked, host: spelling }));
     if (block) return refused('blocklisted', block.label, 'The policy blocks this host.');
+    const list = policy.blocklists.find((each) => listsHost(each, spelling));
+    if (list) return refused('blocklisted', list.label, 'This host is on a blocklist.');
   }
 
   const kind = hostKind(host) ?? 'public';
