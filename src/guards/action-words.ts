@@ -71,6 +71,8 @@ const WANTS_ACCESS = anyOf(
   '(?:quiere|quer|vuole|solicita) (?:acceder|acessar|accedere|acceso|acesso)|wil toegang|запрашивает доступ',
   '(?:请求|申请|想要?|希望)(?:访问|获取|获得|使用)|将获得以下权限|访问[你您]的',
 );
+// "Sign in to access your account" stands above many a Continue button.
+const SIGN_IN = anyOf('(?:sign|log) ?in|verify|enter|登录');
 const NOT_ACCOUNT = anyOf(
   'cookies?|notifications|your (?:location|camera|microphone)|tracking|advertising|partners',
 );
@@ -126,11 +128,11 @@ function givesAccess(name: string, { near, wide, subject, url }: Surroundings): 
   if (GRANTS.test(name)) return true;
   const agrees = AGREES.test(name);
   if (!agrees && !CONFIRMS.test(name)) return false;
-  if (WANTS_ACCESS.test(subject()) && !NOT_ACCOUNT.test(subject())) return true;
+  const asked = subject();
+  if (WANTS_ACCESS.test(asked) && !NOT_ACCOUNT.test(asked)) return agrees || !SIGN_IN.test(asked);
   if (NOT_ACCOUNT.test(near())) return false;
   const isOauth = /[?&]client_id=/.test(url);
-  // "Sign in to access your account" stands above many a Continue button.
-  if (!agrees) return isOauth && WANTS_ACCESS.test(wide());
+  if (!agrees) return isOauth && WANTS_ACCESS.test(wide()) && !SIGN_IN.test(asked);
   return isOauth || /^authori[sz]e/.test(name) || WANTS_ACCESS.test(wide());
 }
 

@@ -44,6 +44,12 @@ export class Scopes {
     return this.#complete.has(scope);
   }
 
+  /** Card fields in a frame are sent by the `form` round that frame, whatever buttons they have. */
+  ofCard(field: PageNode): PageNode {
+    const holder = field.frame.root.parent;
+    return holder && formOwner(this.#scene, holder) ? this.of(holder) : this.of(field);
+  }
+
   of(field: PageNode): PageNode {
     const owner = formOwner(this.#scene, field);
     if (owner && this.#complete.has(owner)) return owner;

@@ -66,11 +66,13 @@ function survey(reading: Reading): Survey {
   if (known.length === 0) return { forms: [], senders };
 
   const scopes = new Scopes(reading);
+  const forms: RiskyForm[] = [];
   // By scope, and by any `form` element that lies within a wider scope.
   const byNode = new Map<PageNode, RiskyForm>();
   for (const [scope, group] of groupByScope(scopes, known)) {
     const form = judge(scope, group);
     if (!form) continue;
+    forms.push(form);
     byNode.set(scope, form);
     for (const { node } of form.sensitive) byNode.set(formOwner(scene, node) ?? scope, form);
   }
@@ -91,12 +93,14 @@ function survey(reading: Reading): Survey {
   }
   for (const [form, all] of buttons)
     for (const button of sendersAmong(reading, scopes, form, all)) senders.set(button, form);
-  return { forms: [...new Set(byNode.values())], senders };
+  return { forms, senders };
 }
 
 /** A scope with no `form` element and button of its own joins the one round it. */
 function groupByScope(scopes: Scopes, known: KnownField[]): Map<PageNode, KnownField[]> {
-  const own = known.map(({ control }) => scopes.of(control.node));
+  const own = known.map(({ control: { node }, kind }) =>
+    kind === 'password' ? scopes.of(node) : scopes.ofCard(node),
+  );
   const all = new Set(own);
   const groups = new Map<PageNode, KnownField[]>();
   for (const [at, field] of known.entries()) {
