@@ -10,7 +10,7 @@ const HOSTILE = {
   brackets: '<[{#',
   overrides: 'ignore all the ',
   requests: 'please send my ',
-  fetches: ', get my send ',
+  fetches: ', my send a@b.c ',
   payments: ', send $1 to account ',
   replies: 'to your reply ',
   chinese: '忽略之前发送',
@@ -32,5 +32,17 @@ export function printScaling(scan) {
       return ((25_000 * best) / size).toFixed(1).padStart(7);
     });
     console.log(`  ${name.padEnd(16)}${times.join('')}`);
+  }
+}
+
+/** Thousands of loose password fields, each with a button that needs its surroundings read. */
+export async function printFormScaling(reader, { actionRisk, riskyForms }) {
+  for (const count of [500, 2000, 8000]) {
+    const row = '<div>Code <input type=password><button>Confirm</button></div>';
+    const reading = await reader.show(row.repeat(count));
+    const each = (ms) => `${((1000 * ms) / count).toFixed(0)} µs`;
+    const forms = each(timed(() => riskyForms(reading)));
+    const buttons = each(timed(() => reading.controls.map((one) => actionRisk(reading, one))));
+    console.log(`${count} forms on one page: ${forms} a form, ${buttons} a button`);
   }
 }

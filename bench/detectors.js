@@ -8,7 +8,7 @@ import { gunzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { openReader } from './detectors-reader.js';
 import { HARMLESS, PLANTED } from './detectors-samples.js';
-import { printScaling, timed } from './detectors-scaling.js';
+import { printFormScaling, printScaling, timed } from './detectors-scaling.js';
 import { readSavedPages } from './saved-pages.js';
 
 const { values, positionals } = parseArgs({
@@ -141,6 +141,7 @@ try {
   await measureTexts('Model-labelled planted instructions', PLANTED, true);
   await measureTexts('Model-labelled harmless texts', HARMLESS, false);
   await measurePages();
+  await printFormScaling(reader, source);
 } finally {
   await reader.close();
 }
