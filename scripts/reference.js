@@ -25,7 +25,7 @@ function typeName({ type, enum: values, items, properties }) {
 
 function usage(command) {
   const help = command.createHelp();
-  const words = help.commandUsage(command).replace(' [options]', '');
+  const words = help.commandUsage(command).replace(/\|\w+| \[options\]/g, '');
   const flags = help.visibleOptions(command).filter(({ long }) => long !== '--help');
   return code([words, ...flags.map((option) => `[${option.flags}]`)].join(' '));
 }

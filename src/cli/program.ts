@@ -15,6 +15,7 @@ Example:
   glovebox click e1
   glovebox close
 
+A tool's name, such as browser_handle_dialog, works in place of its verb.
 Exit status: 0 done, 1 refused or failed, 2 wrong usage.`;
 
 /** The whole command line. Each command but the verbs loads its code only when it runs. */
@@ -24,6 +25,9 @@ export function createProgram(manifest: Manifest): Command {
     .version(manifest.version, '--version', 'print the version')
     .helpOption('-h, --help', 'print help')
     .helpCommand(false)
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(' [options]', ''),
+    })
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(inert(text)) })
     .showHelpAfterError('Add --help for usage.')
@@ -51,6 +55,8 @@ function addVerbs(program: Command, { tools, build }: Manifest): void {
   for (const tool of tools) {
     const command = program
       .command(tool.verb)
+      // Results name tools, so what they suggest can be typed as it stands.
+      .alias(tool.name)
       .summary(tool.description.split(/(?<=\.) /)[0] ?? '')
       .description(tool.description)
       .addHelpText('after', '\nAlso --session, --json and the policy flags: see glovebox --help.');
@@ -113,7 +119,8 @@ function addOperations(program: Command): void {
 
   program
     .command('policy')
-    .description('Ask about a policy: policy explain <url>.')
+    .description('Say which rule decides a URL.')
+    .usage('explain <url>')
     .command('explain')
     .description('Name the rule that decides a URL, under the flags given and your config.')
     .argument('<url>')

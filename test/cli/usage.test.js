@@ -1,0 +1,139 @@
+import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { Command } from 'commander';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createManifest } from '../../src/cli/manifest.ts';
+import { inert } from '../../src/cli/output.ts';
+import { createProgram } from '../../src/cli/program.ts';
+import { declareArguments, readArguments } from '../../src/cli/verb-arguments.ts';
+import { openShell } from '../support/cli.js';
+
+const manifest = createManifest('1.0.0', 'test');
+
+function parse(verb, ...words) {
+  const tool = manifest.tools.find((each) => each.verb === verb);
+  const command = new Command().exitOverride().configureOutput({ writeErr() {} });
+  declareArguments(command, tool);
+  return readArguments(command.parse(words, { from: 'user' }), tool);
+}
+
+describe('arguments', () => {
+  const ann = { target: 'e1', value: 'Ann' };
+
+  test.each([
+    [['type', 'e1', '007', '--submit'], { target: 'e1', text: '007', submit: true }],
+    [['type', 'e1', ''], { target: 'e1', text: '' }],
+    [['type', 'e1', '-5'], { target: 'e1', text: '-5' }],
+    [['type', 'e1', '--', '--submit'], { target: 'e1', text: '--submit' }],
+    [['snapshot', '--max-tokens', '0'], { maxTokens: 0 }],
+    [['resize', '800', '600'], { width: 800, height: 600 }],
+    [['dialog', 'No'], { accept: false }],
+    [['dialog', 'accept', 'Ann'], { accept: true, promptText: 'Ann' }],
+    [['select', 'e1', 'a,b', 'c'], { target: 'e1', values: ['a,b', 'c'] }],
+    [['wait', '--text', 'Done'], { text: 'Done' }],
+    [
+      ['click', '--modifiers', 'Alt', '--modifiers', 'Shift', 'e1'],
+      { target: 'e1', modifiers: ['Alt', 'Shift'] },
+    ],
+    [['fill', 'e1=Ann', 'e2='], { fields: [ann, { target: 'e2', value: '' }] }],
+    [['fill', JSON.stringify([ann, ann]), JSON.stringify(ann)], { fields: [ann, ann, ann] }],
+  ])('%j', (words, args) => {
+    expect(parse(...words)).toEqual(args);
+  });
+
+  test.each([
+    [['resize', 'wide', '600'], 'must be a number'],
+    [['resize', '', '600'], 'must be a number'],
+    [['dialog', 'maybe'], 'yes or no'],
+    [['fill', 'e1'], 'TARGET=VALUE'],
+    [['fill', '[{'], 'not valid JSON'],
+    [['type', 'e1', 'two', 'words'], 'too many arguments'],
+    [['wait', 'a', '--text', 'b'], 'both'],
+  ])('%j is refused', (words, cause) => {
+    expect(() => parse(...words)).toThrow(cause);
+  });
+
+  test("a field's name and value may hold anything", () => {
+    fc.assert(
+      fc.property(fc.string(), fc.string(), (name, value) => {
+        const target = `textbox ${JSON.stringify(name)}`;
+        expect(parse('fill', `${target}=${value}`)).toEqual({ fields: [{ target, value }] });
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test("no shared flag hides a command's own", () => {
+    const program = createProgram(manifest);
+    const shared = program.options.map(({ long }) => long);
+    const own = program.commands.flatMap(({ options }) => options.map(({ long }) => long));
+    expect(own.filter((flag) => shared.includes(flag))).toEqual([]);
+  });
+});
+
+test('printed text holds no control character, and JSON keeps its value', () => {
+  expect(inert('a\u001b[2J\r\u009b\u202e\n\t长')).toBe('a\\u001b[2J\\u000d\\u009b\\u202e\n\t长');
+  const unit = fc.integer({ min: 0, max: 0xff }).map((code) => String.fromCharCode(code));
+  fc.assert(
+    fc.property(fc.string({ unit }), (text) => {
+      expect(inert(text)).not.toMatch(/(?![\n\t])\p{Cc}/u);
+      expect(JSON.parse(inert(JSON.stringify(text)))).toBe(text);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('the reference page matches the tables', () => {
+  expect(() => execFileSync(process.execPath, ['scripts/reference.js', '--check'])).not.toThrow();
+});
+
+describe('commands', () => {
+  let shell;
+  beforeAll(async () => void (shell = await openShell()));
+  afterAll(() => shell.close());
+
+  test('--version and --help', async () => {
+    const { version } = JSON.parse(await readFile('package.json', 'utf8'));
+    expect(await shell.run('--version')).toMatchObject({ status: 0, stdout: `${version}\n` });
+    const { status, stdout } = await shell.run('--help');
+    expect(status).toBe(0);
+    for (const { verb } of manifest.tools) expect(stdout).toContain(`\n  ${verb} `);
+  });
+
+  test.each([
+    [[], 'Usage:'],
+    [['opn', 'example.com'], 'Did you mean open?'],
+    [['open'], "missing required argument 'url'"],
+    [['open', 'example.com', '--alow', 'example.com'], 'Did you mean --allow?'],
+    [['setup', '--dry-run', '--allow', 'example.com'], 'does not take --allow'],
+    [['mcp', '--session', 'a'], 'does not take --session'],
+    [['\u001b[2J'], '\\u001b[2J'],
+  ])('%j is wrong usage, and starts no broker', async (words, cause) => {
+    expect(await shell.run(...words)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    });
+    expect(shell.brokers()).toEqual([]);
+  });
+
+  test.each([
+    ['a.example.com', 0, 'allow example.com'],
+    ['ads.example.com', 1, 'block ads.example.com'],
+  ])('policy explain %s exits with %i', async (url, status, rule) => {
+    const flags = ['--allow', 'example.com', '--block', 'ads.example.com'];
+    expect(await shell.run('policy', 'explain', url, ...flags)).toMatchObject({
+      status,
+      stdout: expect.stringContaining(rule),
+    });
+  });
+
+  test("doctor's verdict is its exit status", async () => {
+    expect((await shell.run('doctor')).status).toBe(0);
+    expect((await shell.run('doctor', '--browser', 'missing')).status).toBe(1);
+  });
+
+  test('setup finds nothing missing where the tests run', async () => {
+    expect(await shell.run('setup', '--dry-run')).toMatchObject({ status: 0, stderr: '' });
+  });
+});
