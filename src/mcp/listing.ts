@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { tools } from '../tools/table.ts';
+import type { Tool } from '../tools/tool.ts';
 
 /** The part of JSON Schema that tool arguments use. */
 export interface Schema {
@@ -10,8 +10,6 @@ export interface Schema {
   properties?: Record<string, Schema>;
   required?: string[];
 }
-
-type Tool = (typeof tools)[number];
 
 /** A tool as plain data, which can be read without loading zod or the tool itself. */
 export interface ToolListing extends Omit<Tool, 'schema' | 'run'> {

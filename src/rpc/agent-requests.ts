@@ -1,13 +1,12 @@
-import type { loadSettings } from '../config/load.ts';
 import type { ToolResult } from '../model/result.ts';
 
 /** A policy as a command named it. Relative paths in `flags` start from `cwd`. */
 export interface NamedPolicy {
-  flags: Parameters<typeof loadSettings>[0];
+  flags: Record<string, unknown>;
   cwd: string;
 }
 
-export interface Hello {
+interface Hello {
   build: string;
   /** Sessions that end with this connection, in place of those that the shell verbs share. */
   ownSessions: boolean;
@@ -23,7 +22,7 @@ export type Greeting =
   | { status: 'other_build' }
   | { status: 'other_policy'; edited: boolean; differences: string[] };
 
-export interface Call {
+interface Call {
   tool: string;
   args: unknown;
   cwd: string;

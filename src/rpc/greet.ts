@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeDifference, loadSettings } from '../config/load.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Greeting, NamedPolicy } from './agent-requests.ts';
 import { asRefusal } from './wire.ts';
-
-type Settings = ReturnType<typeof loadSettings>;
 
 /** What a broker was started from. */
 export interface Origin {

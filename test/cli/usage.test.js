@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -8,6 +9,7 @@ import { inert } from '../../src/cli/output.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { declareArguments, readArguments } from '../../src/cli/verb-arguments.ts';
 import { openShell } from '../support/cli.js';
+import { bin } from '../support/client.js';
 
 const manifest = createManifest('1.0.0', 'test');
 
@@ -86,6 +88,15 @@ test('printed text holds no control character, and JSON keeps its value', () => 
 
 test('the reference page matches the tables', () => {
   expect(() => execFileSync(process.execPath, ['scripts/reference.js', '--check'])).not.toThrow();
+});
+
+test('the bin holds none of what a verb does without', async () => {
+  const heavy = ['ZodError', 'YAMLParseError', 'tools/list', 'Page.navigate'];
+  const names = await readdir(dirname(bin));
+  const files = await Promise.all(names.map((name) => readFile(join(dirname(bin), name), 'utf8')));
+  const source = await readFile(bin, 'utf8');
+  expect(heavy.filter((mark) => files.some((text) => text.includes(mark)))).toEqual(heavy);
+  expect(heavy.filter((mark) => source.includes(mark))).toEqual([]);
 });
 
 describe('commands', () => {

@@ -96,8 +96,10 @@ describe.each([{ pin: '2026-07-28' }, 'auto', 'legacy', 'SDK 1'])('a client in m
     await vi.waitUntil(() => site.hanging, 15_000);
     controller.abort();
     await expect(call).rejects.toThrow(/abort/i);
-    expect((await mcp.call('navigate', { url: site.origin })).text).toContain('Front page');
-    await vi.waitUntil(() => site.hanging === 0, 15_000);
+    // A session's calls take turns, so this one drops the request only if the first has ended.
+    const next = mcp.call('navigate', { url: site.origin });
+    await vi.waitUntil(() => site.hanging === 0, 5000);
+    expect((await next).text).toContain('Front page');
   });
 
   test.each([
