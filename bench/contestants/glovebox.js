@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,6 +13,7 @@ const flags = ({ origin, browser }) => ['--allow', origin, '--browser', browser]
 const ownHome = ({ home, env }) => ({ home, env: { ...env, GLOVEBOX_HOME: join(home, '.state') } });
 
 async function start(setting) {
+  if (!existsSync(BIN)) throw new Error('Glovebox is not built. Run npm run build.');
   const workspace = join(setting.home, 'workspace');
   await mkdir(workspace);
   const args = [BIN, 'mcp', ...flags(setting), '--workspace', workspace];
