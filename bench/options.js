@@ -55,7 +55,7 @@ export function readOptions() {
     .option('--data <dir>', 'a folder with pages/*.html.gz (default: ../shared/data)')
     .option('--rows <ids>', `some of: ${ids(ROWS)}`, someOf(ROWS))
     .option('--only <ids>', `some of: ${ids(CONTESTANTS)}`, someOf(CONTESTANTS))
-    .option('--runs <n>', 'timed samples for each figure', count, 7)
+    .option('--runs <n>', 'timed samples for each figure', count, 5)
     .option('--json <file>', 'also write every sample to this file', writable)
     .option('--browser <path>', 'the Chromium to use (default: as Glovebox finds it)', program)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))

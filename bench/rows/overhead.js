@@ -35,7 +35,8 @@ const cliRow = {
 const resourcesRow = {
   id: 'resources',
   async measure({ field, site, runs }) {
-    const cells = await race([...field.tools, bareChromium], runs, async (contestant) => {
+    const proxied = field.tools.filter((tool) => !tool.isPeer);
+    const cells = await race([...proxied, bareChromium], runs, async (contestant) => {
       const driver = await field.warm(contestant);
       await driver.open(site.url('small', newMark()));
       const mark = newMark();
