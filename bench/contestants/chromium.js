@@ -28,9 +28,10 @@ function speakCdp(child) {
   return { send, next };
 }
 
-async function start({ browser, home, env }) {
+async function start({ browser, env }) {
+  // With no profile folder named, the headless shell keeps its profile in memory.
   const flags = ['--headless', ...BROWSER_FLAGS, '--remote-debugging-pipe', '--hide-scrollbars'];
-  const child = spawn(browser, [...flags, `--user-data-dir=${home}`], {
+  const child = spawn(browser, flags, {
     env,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
   });
