@@ -29,8 +29,13 @@ export class Sessions {
     this.#policy = compilePolicy(settings);
   }
 
+  /** A session that has never opened a page holds nothing, so it keeps no broker alive. */
   get count(): number {
-    return [...this.#entries.values()].filter(({ session }) => !session.ended).length;
+    return this.#open.filter(({ wall }) => wall.hasAdmitted).length;
+  }
+
+  get #open(): Session[] {
+    return [...this.#entries.values()].flatMap(({ session }) => (session.ended ? [] : session));
   }
 
   warm(): void {
@@ -47,7 +52,7 @@ export class Sessions {
     }
     if (this.#closed)
       throw new Refusal('unavailable', 'Glovebox is shutting down.', 'Try again once it is back.');
-    if (this.count >= MAX_SESSIONS)
+    if (this.#open.length >= MAX_SESSIONS)
       throw new Refusal(
         'limit',
         `There are ${MAX_SESSIONS} sessions already.`,
@@ -77,7 +82,6 @@ export class Sessions {
       session,
       idle: setTimeout(() => void rest(), IDLE_MS).unref(),
     });
-    session.ready.catch(() => this.count === 0 && this.onIdle());
     return session;
   }
 

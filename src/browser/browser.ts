@@ -187,6 +187,7 @@ export class Browser {
     this.tabs.push(tab);
     if (opener || this.#creating === 0) {
       tab.navigation.enter('requested');
+      for (const other of this.tabs) other.popupAskedAt = -Infinity;
       this.host.onPopup(tab);
     }
     return tab;

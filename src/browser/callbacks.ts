@@ -27,8 +27,10 @@ const INPUT_EVENTS =
 export class Callbacks {
   /** A chain was still going when it was given up. */
   cutShort = false;
-  /** A callback ran between two traces, so what it went on to set is unknown. */
-  missed = false;
+  /** Until when to watch for what a timer, which ran between two traces, may have gone on to set. */
+  blindUntil = 0;
+  /** The same for an animation frame, which matters only while nothing else has changed. */
+  missedFrame = false;
   /** When a worker or another frame was sent a message that it has not answered. */
   #askedAt = new Map<number, number>();
   readonly #pending = new Map<string, Callback>();
@@ -42,11 +44,17 @@ export class Callbacks {
   ) {}
 
   /** When the last callback will have run, or 0 if none is pending. */
-  get dueAt(): number {
-    // Chromium may fire a longer timer a few milliseconds late, to save wake-ups.
-    const ends = [...this.#pending.values()].map(
-      ({ setAt, delay }) => setAt + delay + (delay < 32 ? 2 : 9),
-    );
+  dueAt(tracedFrom: number): number {
+    const ends = [...this.#pending.values()].map(({ setAt, delay, depth }) => {
+      // The next link of a quick chain must fall within the present trace.
+      const next = depth > 1 && delay <= FRAME_MS ? tracedFrom + 2 * FRAME_MS : 0;
+      // Chromium may fire a longer timer a few milliseconds late, to save wake-ups.
+      return Math.max(
+        next,
+        setAt + delay + (delay < 32 ? 2 : 9),
+        tracedFrom + Math.min(delay, FRAME_MS),
+      );
+    });
     return Math.max(0, ...ends);
   }
 
@@ -66,25 +74,30 @@ export class Callbacks {
     this.#round = times.progressAt > this.#progressAt ? 1 : this.#round + 1;
     this.#progressAt = times.progressAt;
     this.#askedAt.clear();
+    const known = this.#depths.size;
     for (const event of events) this.#read(event, event.time + times.clockOffset);
 
     const now = performance.now();
-    for (const [key, { kind, delay, setAt, depth, direct }] of this.#pending) {
+    const wentOn = this.#depths.size > known;
+    for (const [key, callback] of this.#pending) {
+      const { kind, delay, setAt, depth, direct, repeats } = callback;
       const dueAt = setAt + delay;
       const isOld = setAt < times.documentAt - FRAME_MS;
       const ranUnseen =
-        setAt < times.tracedFrom && (kind === 'frame' || dueAt < times.tracedFrom + 2);
+        !isOld && setAt < times.tracedFrom && (kind === 'frame' || dueAt < times.tracedFrom + 2);
       const isEndless = depth > FREE_DEPTH && dueAt > times.progressAt + HORIZON_MS;
-      if (ranUnseen && !isOld) this.missed = true;
-      if (isEndless) this.loops.add(kind);
-      this.cutShort ||= isEndless;
-      if (
-        isOld ||
-        ranUnseen ||
-        isEndless ||
-        dueAt < now - LATE_MS ||
-        (this.loops.has(kind) && !direct)
-      )
+      if (isEndless) {
+        this.loops.add(kind);
+        this.cutShort = true;
+      } else if (ranUnseen && repeats) {
+        this.#pending.set(key, { ...callback, setAt: dueAt, depth: depth + 1 });
+        continue;
+      } else if (ranUnseen && !wentOn) {
+        if (kind === 'frame') this.missedFrame = true;
+        else if (depth <= FREE_DEPTH) this.blindUntil = dueAt + MAX_DELAY_MS;
+      }
+      const isLoop = this.loops.has(kind) && !direct;
+      if (isOld || ranUnseen || isEndless || isLoop || dueAt < now - LATE_MS)
         this.#pending.delete(key);
     }
   }

@@ -20,22 +20,22 @@ const SIGNS_OF_CHANGE = new Set([
 export interface Pulse {
   /** Equal only if nothing in the frame's process has changed. */
   mark: string;
-  scriptMs: number;
   /** Add this to Chromium's clock to get `performance.now()`. */
   clockOffset: number;
 }
 
 /** A cheap reading of a frame's activity. The reply also follows all its earlier events. */
-export async function pulse(op: Operation, { cdp, epoch }: FrameTarget): Promise<Pulse> {
+export async function pulse(op: Operation, frame: FrameTarget): Promise<Pulse> {
+  const { cdp, epoch } = frame;
   const [{ cssLayoutViewport }, { metrics }] = await Promise.all([
     op.send(cdp, 'Page.getLayoutMetrics'),
     op.send(cdp, 'Performance.getMetrics'),
   ]);
   const ms = (name: string) => 1000 * (metrics.find((metric) => metric.name === name)?.value ?? 0);
   const signs = metrics.filter(({ name }) => SIGNS_OF_CHANGE.has(name)).map(({ value }) => value);
+  frame.scriptMs = ms('ScriptDuration');
   return {
     mark: [epoch, ...Object.values(cssLayoutViewport), ...signs].join(),
-    scriptMs: ms('ScriptDuration'),
     clockOffset: performance.now() - ms('Timestamp'),
   };
 }
@@ -43,6 +43,7 @@ export async function pulse(op: Operation, { cdp, epoch }: FrameTarget): Promise
 /** Captures one tab, and keeps each frame's snapshot for as long as nothing in it has run or moved. */
 export class Camera {
   readonly #kept = new WeakMap<FrameTarget, { mark: string; inputs: number; captured: Captured }>();
+  readonly #unlocked = new WeakSet<Page>();
   #last?: { parts: Captured[]; page: Page };
 
   constructor(
@@ -119,17 +120,13 @@ export class Camera {
     if (this.#unlocked.has(page)) return false;
     this.#unlocked.add(page);
     const firsts = page.nodes.flatMap((node) => skippedChild(node) ?? []);
-    const quads = await Promise.all(
+    const boxes = await Promise.all(
       firsts.map((node) =>
-        op
-          .send(this.tab.cdpOf(node), 'DOM.getContentQuads', { backendNodeId: node.id })
-          .catch(gone),
+        op.send(this.tab.cdpOf(node), 'DOM.getBoxModel', { backendNodeId: node.id }).catch(gone),
       ),
     );
-    return quads.some((reply) => reply?.quads.length);
+    return boxes.some(Boolean);
   }
-
-  readonly #unlocked = new WeakSet<Page>();
 }
 
 function skippedChild({ layout, children, tag }: PageNode): PageNode | undefined {

@@ -30,7 +30,8 @@ export class Keyboard {
   /** Replaces what the field holds. The last character is a real key, since suggestions often wait for one. */
   async replace(text: string, slowly: boolean): Promise<void> {
     const selectAll = this.#chord(parseChord('ControlOrMeta+a'), ['selectAll']);
-    const last = /[a-z\d]$/i.exec(text)?.[0] ?? '';
+    // After a line break, Chromium can leave an editor's caret short of the end.
+    const last = text.includes('\n') ? '' : (/[a-z\d]$/i.exec(text)?.[0] ?? '');
     const bulk = text.slice(0, text.length - last.length);
     await selectAll;
     if (text === '' || slowly) await this.press('Backspace');

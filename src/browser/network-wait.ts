@@ -40,7 +40,7 @@ export function networkWait(tab: Tab, since: number): Wait {
   if (tab.popupAskedAt >= since) expect(tab.popupAskedAt + POPUP_MS, false);
 
   const startedAt = wait.progressAt;
-  const repeats = new Map<string, { count: number; endedAt: number }>();
+  const repeats = new Map<string, { count: number; startedAt: number }>();
   for (const exchange of traffic.exchanges) {
     if (
       exchange.startedAt < since ||
@@ -50,8 +50,10 @@ export function networkWait(tab: Tab, since: number): Wait {
       continue;
     const isDirect = exchange.startedAt <= lastInputAt + 5;
     const before = repeats.get(exchange.shape);
-    const count = (before?.count ?? 0) + Number(!before || before.endedAt <= exchange.startedAt);
-    repeats.set(exchange.shape, { count, endedAt: exchange.endedAt ?? Infinity });
+    // Requests that leave together are a batch, not a repeat.
+    const count =
+      (before?.count ?? 0) + Number(!before || exchange.startedAt > before.startedAt + 10);
+    repeats.set(exchange.shape, { count, startedAt: exchange.startedAt });
     if (!isDirect && traffic.isPoll(exchange)) continue;
     // The same request, again and again, is a poll that the action started.
     const isRepeat = count >= MAX_REPEATS;

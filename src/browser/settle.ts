@@ -17,6 +17,8 @@ export interface Eyes {
 
 export interface Settled {
   busy: boolean;
+  /** The last look was the last thing done, so it need not be repeated. */
+  isFresh: boolean;
   wishes: string[];
 }
 
@@ -37,6 +39,7 @@ export class Settling {
   readonly #callbacks: Callbacks;
   readonly #wishes = new Set<string>();
   #tracedFrom = 0;
+  #quietAt = 0;
   #endsAt = Infinity;
 
   constructor(
@@ -57,46 +60,33 @@ export class Settling {
 
   /** `before` is the text that the page had. `lingers` is for input that a page answers a frame later. */
   async finish(before: string | undefined, lingers: boolean): Promise<Settled> {
-    const { op, browser } = this;
-    let seen = before;
+    const callbacks = this.#callbacks;
     let graceUntil: number | undefined;
-    await op.race(this.tab.watching);
-    for (;;) {
-      const beat = await this.#quiet();
-      if (!beat) break;
-      // Reading the page while the trace is closed makes the look after it cheap.
+    await this.op.race(this.tab.watching);
+    for (let beat = await this.#quiet(); beat; beat = await this.#quiet()) {
+      const closing = this.#readTrace(beat);
+      // Reading the page while the trace closes makes the look after it cheap.
       const early = this.eyes.look();
       early.catch(() => {});
-      await this.#readTrace(beat);
+      await closing;
       if (this.#isPending) {
-        await this.#trace();
-        await early;
+        await Promise.all([this.#trace(), early]);
         continue;
       }
       const first = await early;
-      let text = await this.#whileWorking(first, beat);
-      const cutWhileChanging = this.#callbacks.cutShort && (text !== first || text !== seen);
-      seen = text;
+      const text = await this.#whileWorking(first);
+      const isRestless = callbacks.cutShort && text !== first;
 
-      const isSilent = text === before && !this.#isPending;
-      graceUntil ??=
-        isSilent || lingers
-          ? performance.now() + (isSilent && this.#callbacks.missed ? BLIND_MS : GRACE_MS)
-          : 0;
-      const until = Math.max(
-        graceUntil,
-        this.#callbacks.replyBy,
-        isSilent ? this.#animations.paintEndsAt : 0,
-      );
-      if (!this.#isPending && until <= performance.now()) return this.#outcome(cutWhileChanging);
+      const isSilent = text === before;
+      const grace = isSilent && callbacks.missedFrame ? BLIND_MS : GRACE_MS;
+      graceUntil ??= isSilent || lingers ? performance.now() + grace : 0;
+      const paintEndsAt = isSilent ? this.#animations.paintEndsAt : 0;
+      const until = Math.max(graceUntil, callbacks.blindUntil, callbacks.replyBy, paintEndsAt);
+      if (!this.#isPending && until <= performance.now()) return this.#outcome(isRestless, true);
       await this.#trace();
-      while (text === seen && !this.#isPending && performance.now() < until) {
-        await browser.nextEvent(op, POLL_MS);
-        text = await this.eyes.look();
-      }
-      if (text !== seen) graceUntil = 0;
+      if (await this.#changesBy(until, text)) graceUntil = callbacks.blindUntil = 0;
     }
-    return this.#outcome(this.#isPending);
+    return this.#outcome(this.#isPending, false);
   }
 
   /** Always call this, also when the action failed. */
@@ -121,18 +111,19 @@ export class Settling {
 
   get #until(): number {
     return Math.max(
-      this.#callbacks.dueAt,
+      this.#callbacks.dueAt(this.#tracedFrom),
       this.#animations.endsAt,
       ...this.#waits.map(({ until }) => until),
     );
   }
 
   get #isPending(): boolean {
-    return this.#callbacks.dueAt > 0 || this.#until > performance.now();
+    return this.#callbacks.dueAt(this.#tracedFrom) > 0 || this.#until > performance.now();
   }
 
-  #outcome(busy: boolean): Settled {
-    return { busy: busy || this.#waits.some(({ overdue }) => overdue), wishes: [...this.#wishes] };
+  #outcome(cutShort: boolean, isFresh: boolean): Settled {
+    const busy = cutShort || this.#waits.some(({ overdue }) => overdue);
+    return { busy, isFresh, wishes: [...this.#wishes] };
   }
 
   /** Waits for all that is known to be under way. Undefined if time ran out or no tab is left. */
@@ -151,6 +142,7 @@ export class Settling {
         continue;
       }
       const beat = await this.#pulse(shown);
+      this.#quietAt = performance.now();
       if (beat && this.#until <= performance.now()) return beat;
     }
   }
@@ -160,20 +152,29 @@ export class Settling {
   }
 
   /** Looks again while script keeps the page changing or its thread occupied, as a sliced render does. */
-  async #whileWorking(first: string, beat: Pulse): Promise<string> {
-    let [earlier, text] = [first, await this.eyes.look()];
-    let [at, { scriptMs }] = [performance.now(), beat];
-    const giveUpAt = at + BLIND_MS;
-    for (let looks = 0; performance.now() < giveUpAt && !this.#isPending; looks++) {
-      const shown = this.eyes.tab();
-      const now = (shown && (await this.#pulse(shown)))?.scriptMs ?? scriptMs;
-      const isOccupied = now - scriptMs > Math.max(3, (performance.now() - at) / 3);
-      if (!isOccupied && (text === earlier || looks >= 2)) break;
-      [earlier, at, scriptMs] = [text, performance.now(), now];
-      await this.op.sleep(POLL_MS);
+  async #whileWorking(first: string): Promise<string> {
+    const scriptMs = () => this.eyes.tab()?.main.scriptMs ?? 0;
+    const giveUpAt = performance.now() + BLIND_MS;
+    let [text, at] = [first, this.#quietAt];
+    for (let looks = 0; ; looks++) {
+      const [earlier, spent] = [text, scriptMs()];
       text = await this.eyes.look();
+      const now = performance.now();
+      const isOccupied = scriptMs() - spent > Math.max(2, (now - at) / 4);
+      const isDone = !isOccupied && (text === earlier || looks >= 2);
+      if (isDone || now > giveUpAt || this.#isPending) return text;
+      at = now;
+      await this.op.sleep(POLL_MS);
     }
-    return text;
+  }
+
+  /** Watches for an effect that nothing has announced. */
+  async #changesBy(until: number, text: string): Promise<boolean> {
+    while (!this.#isPending && performance.now() < until) {
+      await this.op.sleep(POLL_MS);
+      if ((await this.eyes.look()) !== text) return true;
+    }
+    return false;
   }
 
   async #trace(): Promise<void> {
@@ -183,7 +184,7 @@ export class Settling {
 
   async #readTrace({ clockOffset }: Pulse): Promise<void> {
     const events = await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.stop());
-    if (!events) this.#callbacks.missed = true;
+    if (!events) this.#callbacks.blindUntil ||= performance.now() + BLIND_MS;
     for (const wish of wishesIn(events ?? [])) this.#wishes.add(wish);
     this.#callbacks.absorb(events ?? [], {
       clockOffset,

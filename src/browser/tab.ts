@@ -16,6 +16,8 @@ export interface FrameTarget {
   parent?: Cdp;
   /** Counts its navigations. */
   epoch: number;
+  /** How long its script had run at the last pulse. */
+  scriptMs: number;
 }
 
 export interface TabHost {
@@ -84,7 +86,7 @@ export class Tab {
   }
 
   addFrame(cdp: Cdp, frameId: string, parent?: Cdp): FrameTarget {
-    const frame = { cdp, frameId, parent, epoch: 0 };
+    const frame = { cdp, frameId, parent, epoch: 0, scriptMs: 0 };
     this.frames.push(frame);
     this.frameIds.add(frameId);
     this.addWorker(cdp);

@@ -15,6 +15,8 @@ export interface TraceEvent {
 }
 
 const BUFFER_KB = 8192;
+// A process that starts or ends during a trace may never confirm its end.
+const STOP_TIMEOUT_MS = 60;
 
 /** A base64 `TraceConfig` that records these categories and no metadata. */
 export function traceConfig(categories: readonly string[]): string {
@@ -30,6 +32,7 @@ export function traceConfig(categories: readonly string[]): string {
       });
     }),
   );
+  for (const timeout of [14, 23]) config.writeVarintField(timeout, STOP_TIMEOUT_MS);
   message(20, () => [2, 3, 4].forEach((disabled) => config.writeBooleanField(disabled, true)));
   return Buffer.from(config.finish()).toString('base64');
 }

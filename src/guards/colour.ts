@@ -48,7 +48,7 @@ export class Backgrounds {
   }
 
   #paints({ layout, tag }: PageNode): boolean {
-    if (!layout || tag === '#text') return false;
+    if (!layout || tag.startsWith('#')) return false;
     const { backgroundImage, backgroundColor } = layout.style;
     return backgroundImage !== 'none' || this.alpha(backgroundColor) > 0.05;
   }

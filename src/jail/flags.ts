@@ -10,6 +10,8 @@ const DISABLED_FEATURES = [
   'MediaRouter',
   // Tries https:// for an http:// address, which is not the origin that was decided on.
   'HttpsUpgrades',
+  // Holds the timers that a click sets until the next frame, and with them the click's effect.
+  'DeferRendererTasksAfterInput',
   // An idle renderer kept ready costs memory in every session, and time at its start.
   'SpareRendererForSitePerProcess',
   // So do the pages of an address bar that nobody sees.
@@ -65,6 +67,8 @@ const FIXED = [
   '--disable-background-timer-throttling',
   // A click that follows a scroll must find the page at rest.
   '--disable-smooth-scrolling',
+  // Otherwise input is dropped until a new page has been painted, which a quick agent can outrun.
+  '--allow-pre-commit-input',
 
   // There is no GPU to use. Emulating one for WebGL costs memory in every session, and keeps the
   // process that runs a page's shaders out of Chromium's sandbox.

@@ -48,9 +48,9 @@ export class Call {
   }
 
   /** The page as it is now, once its address has been checked again. */
-  async read(): Promise<Reading> {
+  async read(justLooked = false): Promise<Reading> {
     const { tab } = this;
-    const reading = await this.view.read(this.op);
+    const reading = (justLooked && this.view.last) || (await this.view.read(this.op));
     checkDocument(this, tab);
     this.#before ??= this.#settling && reading.text;
     return reading;

@@ -108,7 +108,7 @@ export async function conclude(
       wanted,
     );
   }
-  const reading = await call.read();
+  const reading = await call.read(settled.isFresh);
   const refusal = (await judge(reading)) ?? refused?.refusal;
   const isNew = !call.view.knows(reading);
   const isOtherTab = tab !== start.tab && (isNew || !start.tab.closed);

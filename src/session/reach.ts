@@ -61,6 +61,7 @@ export function checkUsable({ reading, control }: Found): void {
 /** Scrolls a target into view and finds a point that hits it. With `hover`, the mouse ends there. */
 export async function reach(call: Call, found: Found, hover = true): Promise<Spot> {
   const { op, tab } = call;
+  found.reading.refs.willWork(found.control);
   const giveUpAt = performance.now() + PATIENCE_MS;
   const ref =
     found.reading.controlOf(found.control.node) === found.control &&

@@ -26,6 +26,8 @@ export class Wall {
   readonly previews: PreviewHost;
   /** The preview host that each preview tab is kept to. */
   readonly previewHosts = new WeakMap<Tab, string>();
+  /** Whether any document has been let in. */
+  hasAdmitted = false;
   readonly #previewPolicy: Policy;
   readonly #proxies: EgressProxy[] = [];
   readonly #decisions = new Map<string, Decision>();
@@ -159,6 +161,7 @@ export class Wall {
       if (refusal && tab?.id === frameId) this.journal.refusedNavigation = { tab, refusal };
       else if (refusal) this.journal.refuseHost(url.host);
       else if (tab?.id === frameId) this.journal.onNavigation();
+      this.hasAdmitted ||= !refusal;
       return !refusal;
     }
     if (isPreviewFile) return true;

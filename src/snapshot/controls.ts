@@ -166,10 +166,11 @@ function describe(
     node.layout?.style.opacity === '0' &&
     !!node.parent &&
     isVisible(node.parent);
-  const hidden =
-    !isVisible(surface) &&
-    !isTwin &&
-    !descendants(surface).some((at) => isVisible(at) && at.text !== ' ');
+  const parts = [surface, ...descendants(surface)].filter(isVisible);
+  // A link whose only text cannot be read shows nothing, though its box is there.
+  const isBlank =
+    !parts.some(shows) && (role === 'link' || role === 'clickable' || parts.length === 0);
+  const hidden = isBlank && !isTwin;
   const control = { node, role, surface, place: node.layout ? node : surface, hidden };
 
   if (!CONTROL_ROLES.has(role) && node.tag !== 'select') {
@@ -183,4 +184,10 @@ function describe(
   }
   const hasValue = FIELD_ROLES.has(role) || node.tag === 'select';
   return { ...control, ...nameControl(scene, node, hasValue, isControl) };
+}
+
+/** Text, a picture, or an empty box that is styled as an icon. */
+function shows({ tag, text, children, layout }: PageNode): boolean {
+  if (tag === '#text') return /\S/.test(text);
+  return children.length === 0 || tag === 'svg' || layout?.style.backgroundImage !== 'none';
 }

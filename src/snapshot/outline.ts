@@ -47,7 +47,8 @@ class Outliner {
       return isBehind ? undefined : this.#leaf(node);
     }
     const role = scene.role(node);
-    const isBreak = isBlock(node) && !isBehind;
+    const isAside = node.layout?.style.position === 'absolute' && scene.sight(node) === 'unseen';
+    const isBreak = isBlock(node) && !isBehind && !isAside;
     const isSpaced =
       !isBreak && node.layout?.style.display.startsWith('inline-') && node.tag !== '#text';
     const { rank } = this.out;

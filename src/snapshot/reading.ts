@@ -20,7 +20,7 @@ export class Reading {
 
   constructor(
     readonly page: Page,
-    private readonly refs: Refs,
+    readonly refs: Refs,
   ) {
     this.scene = new Scene(page);
     const found = findControls(this.scene);

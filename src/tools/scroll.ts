@@ -26,7 +26,11 @@ export const scroll = defineTool({
     pages: z.number().positive().max(100_000).optional(),
   },
   positional: ['target'],
-  async handle(call, { target: named, direction, pages }) {
+  async handle(call, args) {
+    // In the shell, `scroll down` puts the direction where the target goes.
+    const spoken = directions.find((word) => word === args.target);
+    const named = spoken ? undefined : args.target;
+    const { direction = spoken, pages } = args;
     let scroller: PageNode | undefined;
     call.lingers = true;
     const report = await call.act(
