@@ -167,6 +167,8 @@ export class Browser {
       this.#webWorkers.add(targetId);
     }
     this.#adopt(cdp, tab);
+    this.tracer.forgetRenderers();
+    cdp.on('Page.frameNavigated', () => this.tracer.forgetRenderers());
     const done = Promise.all([...steps, cdp.send('Runtime.runIfWaitingForDebugger')]).catch(() => {
       // A frame or worker that fails has gone by itself, and closing a frame would close its tab.
       if (type === 'page') close();

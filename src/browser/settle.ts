@@ -25,7 +25,7 @@ export interface Settled {
 const SETTLE_MS = 8000;
 /** Left to the call for reading the page and answering. */
 const RESERVE_MS = 4000;
-const TRACE_PATIENCE_MS = 1000;
+const TRACE_PATIENCE_MS = 500;
 const POLL_MS = 12;
 /** Storage, observers and scroll events answer within a few frames, and leave no trace. */
 const GRACE_MS = 70;
@@ -39,6 +39,9 @@ export class Settling {
   readonly #callbacks: Callbacks;
   readonly #wishes = new Set<string>();
   #tracedFrom = 0;
+  #isTraced = false;
+  #wasLost = false;
+  readonly #newcomers: number[] = [];
   #quietAt = 0;
   #endsAt = Infinity;
 
@@ -177,14 +180,28 @@ export class Settling {
     return false;
   }
 
+  /** A tracer that Chromium has stalled is not waited for again; the page is then watched blind. */
+  #traced<T>(step: Promise<T>): Promise<T | undefined> {
+    return this.op.within(Math.max(0, TRACE_PATIENCE_MS - this.browser.tracer.stalledMs), step);
+  }
+
   async #trace(): Promise<void> {
-    await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.start());
+    // The process that a page has just left is about to end, and would stall the start.
+    const hasLeft = this.tab.navigation.committedAt > this.#since && this.#newcomers.length > 0;
+    this.#isTraced = !!(await this.#traced(
+      this.browser.tracer.start(hasLeft ? this.#newcomers : undefined),
+    ));
     this.#tracedFrom = performance.now();
   }
 
   async #readTrace({ clockOffset }: Pulse): Promise<void> {
-    const events = await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.stop());
-    if (!events) this.#callbacks.blindUntil ||= performance.now() + BLIND_MS;
+    const { events, newcomers = [] } = (await this.#traced(this.browser.tracer.stop())) ?? {};
+    this.#newcomers.push(...newcomers);
+    const hasScript = this.#tabs.some(({ frames }) => frames.some(({ scriptMs }) => scriptMs > 0));
+    const isLost = !events || !this.#isTraced;
+    if ((isLost && !this.#wasLost) || (newcomers.length > 0 && hasScript))
+      this.#callbacks.blindUntil = performance.now() + BLIND_MS;
+    this.#wasLost ||= isLost;
     for (const wish of wishesIn(events ?? [])) this.#wishes.add(wish);
     this.#callbacks.absorb(events ?? [], {
       clockOffset,

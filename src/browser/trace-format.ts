@@ -15,25 +15,23 @@ export interface TraceEvent {
 }
 
 const BUFFER_KB = 8192;
-// A process that starts or ends during a trace may never confirm its end.
-const STOP_TIMEOUT_MS = 60;
 
-/** A base64 `TraceConfig` that records these categories and no metadata. */
-export function traceConfig(categories: readonly string[]): string {
+/** A base64 `TraceConfig` that records these categories in these processes, and no metadata. */
+export function traceConfig(categories: readonly string[], processIds: readonly number[]): string {
   const config = new PbfWriter();
   const message = (tag: number, write: () => void) => config.writeMessage(tag, write, undefined);
   message(1, () => config.writeVarintField(1, BUFFER_KB));
-  message(2, () =>
+  message(2, () => {
     message(1, () => {
       config.writeStringField(1, 'track_event');
       message(113, () => {
         config.writeStringField(1, '*');
         for (const category of categories) config.writeStringField(2, category);
       });
-    }),
-  );
-  for (const timeout of [14, 23]) config.writeVarintField(timeout, STOP_TIMEOUT_MS);
-  message(20, () => [2, 3, 4].forEach((disabled) => config.writeBooleanField(disabled, true)));
+    });
+    // No filter at all would mean every process.
+    for (const id of [0, ...processIds]) config.writeStringField(2, `org.chromium-${id}`);
+  });
   return Buffer.from(config.finish()).toString('base64');
 }
 

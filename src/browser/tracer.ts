@@ -1,7 +1,7 @@
 import { gone, type Cdp } from './pipe.ts';
 import { readTrace, traceConfig, type TraceEvent } from './trace-format.ts';
 
-const CONFIG = traceConfig(['devtools.timeline', 'disabled-by-default-blink.feature_usage']);
+const CATEGORIES = ['devtools.timeline', 'disabled-by-default-blink.feature_usage'];
 const WANTED = new Set([
   'TimerInstall',
   'TimerRemove',
@@ -15,30 +15,61 @@ const WANTED = new Set([
   'FeatureFirstUsed',
 ]);
 
-/** Chromium's timeline, the one way to learn of a page's timers without running script in it. */
+export interface Trace {
+  events: TraceEvent[];
+  /** Renderers that started during the trace, and so are missing from it. */
+  newcomers: number[];
+}
+
+/**
+ * Chromium's timeline, the one way to learn of a page's timers without running script in it.
+ * A trace names its processes: one that joins by itself can hold the trace's end for five seconds.
+ */
 export class Tracer {
   /** A browser has one trace at a time, so starts and stops take turns. */
   #turn: Promise<unknown> = Promise.resolve();
+  #stepSince = Infinity;
+  #renderers?: number[];
   #running = false;
 
   constructor(private readonly root: Cdp) {}
 
-  start(): Promise<unknown> {
-    return this.#next(async () => {
-      if (this.#running) return;
-      await this.root.send('Tracing.start', {
-        perfettoConfig: CONFIG,
-        transferMode: 'ReturnAsStream',
-        streamFormat: 'proto',
-      });
-      this.#running = true;
-    });
+  /** How long Chromium has kept the present step waiting. */
+  get stalledMs(): number {
+    return Math.max(0, performance.now() - this.#stepSince);
   }
 
-  /** The events since the start, or undefined if there is no trace to read. */
-  stop(): Promise<TraceEvent[] | undefined> {
+  /** The set of renderers may have changed. */
+  forgetRenderers(): void {
+    if (!this.#running) this.#renderers = undefined;
+  }
+
+  /** Whether a trace is now running, of all renderers or `only` those. */
+  async start(only?: readonly number[]): Promise<boolean> {
+    await this.#next(async () => {
+      if (this.#running) return;
+      this.#renderers ??= await this.#listRenderers();
+      const perfettoConfig = traceConfig(CATEGORIES, only ?? this.#renderers);
+      this.#running = true;
+      await this.root
+        .send('Tracing.start', {
+          perfettoConfig,
+          transferMode: 'ReturnAsStream',
+          streamFormat: 'proto',
+        })
+        .catch((error: unknown) => {
+          this.#running = false;
+          throw error;
+        });
+    });
+    return this.#running;
+  }
+
+  /** Undefined if there is no trace to read. */
+  stop(): Promise<Trace | undefined> {
     return this.#next(async () => {
       if (!this.#running) return undefined;
+      const known = this.#renderers!;
       this.#running = false;
       const complete = new Promise<string | undefined>((resolve) => {
         const off = this.root.on('Tracing.tracingComplete', ({ stream }) => {
@@ -46,10 +77,22 @@ export class Tracer {
           resolve(stream);
         });
       });
-      await this.root.send('Tracing.end');
+      const [, renderers] = await Promise.all([
+        this.root.send('Tracing.end'),
+        this.#listRenderers(),
+      ]);
+      this.#renderers = renderers;
       const handle = await complete;
-      return handle ? readTrace(await this.#read(handle), WANTED) : undefined;
+      const newcomers = renderers.filter((id) => !known.includes(id));
+      return handle
+        ? { events: readTrace(await this.#read(handle), WANTED), newcomers }
+        : undefined;
     });
+  }
+
+  async #listRenderers(): Promise<number[]> {
+    const { processInfo } = await this.root.send('SystemInfo.getProcessInfo');
+    return processInfo.flatMap(({ type, id }) => (type === 'renderer' ? id : []));
   }
 
   async #read(handle: string): Promise<Buffer> {
@@ -67,7 +110,13 @@ export class Tracer {
   }
 
   #next<T>(step: () => Promise<T>): Promise<T | undefined> {
-    const result = this.#turn.then(step).catch(gone);
+    const result = this.#turn
+      .then(() => {
+        this.#stepSince = performance.now();
+        return step();
+      })
+      .catch(gone)
+      .finally(() => (this.#stepSince = Infinity));
     this.#turn = result.catch(() => {});
     return result;
   }

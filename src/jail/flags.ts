@@ -75,6 +75,9 @@ const FIXED = [
   '--disable-gpu',
   '--disable-software-rasterizer',
 
+  // Every action is traced, to learn of its timers. This saves a process and its start-up.
+  '--enable-features=TracingServiceInProcess',
+
   `--disable-features=${DISABLED_FEATURES.join(',')}`,
 ];
 

@@ -87,5 +87,5 @@ function shownValue(scene: Scene, node: PageNode, name: string): string {
   if (node.secret) return node.secret.filled ? '(filled)' : '';
   const value = fieldValue(scene, node);
   const hint = oneLine(node.attributes.get('placeholder') ?? '');
-  return value || (hint && !name.includes(hint) ? `(empty, "${hint}")` : '');
+  return value || (hint && !name.includes(hint.replace(/[.…]+$/, '')) ? `(empty, "${hint}")` : '');
 }

@@ -55,7 +55,7 @@ class Outliner {
     const named = this.#named;
     if (isBreak) this.out.end();
     else if (isSpaced) this.out.space();
-    if (DIALOG_ROLES.has(role)) this.out.rank = 'dialog';
+    if (DIALOG_ROLES.has(role) && closest(node, floats)) this.out.rank = 'dialog';
     else if (role === 'main' && rank === 'rest') this.out.rank = 'main';
 
     if (control) this.#control(control);
@@ -198,6 +198,10 @@ class Outliner {
     if (node.content) this.write(node.content.root);
     else for (const child of node.children) this.write(child);
   }
+}
+
+function floats({ layout }: PageNode): boolean {
+  return layout?.style.position === 'fixed' || layout?.style.position === 'absolute';
 }
 
 /** A row's drawn children, looking through wrappers that only hold cells. */

@@ -77,6 +77,14 @@ describe("an action's own result shows an effect that follows", () => {
     sockets.close();
   });
 
+  test('the load of a page in a new process', async () => {
+    await open('<p>Start');
+    const url = rig.other.page(
+      '<p id=out>Working</p><script>setTimeout(() => out.textContent = "Arrived", 400)</script>',
+    );
+    expect(await ok('navigate', { url })).toContain('Arrived');
+  });
+
   test('the load of a page', async () => {
     expect(
       await open(
