@@ -42,6 +42,25 @@ export class Aimer {
     private readonly accepts: (hit: PageNode) => boolean,
   ) {}
 
+  /** The middle of a node that the capture shows on screen in the top document. It still needs `test`. */
+  guess(): Spot | undefined {
+    const { layout, frame } = this.node;
+    const { viewport } = frame;
+    if (
+      frame !== this.page.main ||
+      !layout ||
+      area(layout) === 0 ||
+      area(overlap(layout, viewport)) < area(layout) - 1
+    )
+      return undefined;
+    const { cdp } = this.tab;
+    this.#layers = [{ cdp, viewport, map: (point) => point }];
+    return {
+      cdp,
+      ...pointsIn({ ...layout, x: layout.x - viewport.x, y: layout.y - viewport.y })[0]!,
+    };
+  }
+
   /** `height` says where in the viewport to put the node, from 0 to 1. Without it, a node in view stays put. */
   async aim(height?: number): Promise<Aim> {
     const { op, node } = this;

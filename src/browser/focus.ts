@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Page, PageNode } from '../model/page.ts';
+import { contains, type Page, type PageNode } from '../model/page.ts';
 import type { Operation } from './operation.ts';
 import { gone, type Cdp } from './pipe.ts';
 import type { Tab } from './tab.ts';
@@ -22,8 +22,27 @@ export async function withNodeIds<T>(
   }
 }
 
+/** Whether a node, or something in it, has the focus. */
+export async function hasFocus(
+  op: Operation,
+  tab: Tab,
+  page: Page,
+  node: PageNode,
+): Promise<boolean> {
+  const cdp = tab.cdpOf(node);
+  const { root } = node.frame;
+  const isDirect = await withNodeIds(op, cdp, [root.id, node.id], async ([rootId, ownId]) => {
+    const { nodeId } = await op.send(cdp, 'DOM.querySelector', {
+      nodeId: rootId!,
+      selector: ':focus',
+    });
+    return nodeId !== 0 && nodeId === ownId;
+  }).catch(gone);
+  return isDirect || contains(node, await focusedIn(op, tab, page, root));
+}
+
 /** The element that has the focus in one document, looking into shadow roots. */
-export async function focusedIn(
+async function focusedIn(
   op: Operation,
   tab: Tab,
   page: Page,

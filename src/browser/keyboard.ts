@@ -3,7 +3,11 @@ import type { Operation } from './operation.ts';
 import type { Cdp } from './pipe.ts';
 import type { Tab } from './tab.ts';
 
+/** `paste` is all at once. `suggest` ends on a real key, which suggestions often wait for. `keys` is key by key. */
+export type Pace = 'paste' | 'suggest' | 'keys';
+
 const SHIFT = 8;
+const UNIDENTIFIED: Key = { key: 'Unidentified', code: '', keyCode: 0 };
 
 /** Real key events, for whatever has the focus in one frame. */
 export class Keyboard {
@@ -27,32 +31,27 @@ export class Keyboard {
     }
   }
 
-  /** Replaces what the field holds. The last character is a real key, since suggestions often wait for one. */
-  async replace(text: string, slowly: boolean): Promise<void> {
-    const selectAll = this.#chord(parseChord('ControlOrMeta+a'), ['selectAll']);
+  /** Replaces what the field holds. */
+  async replace(text: string, pace: Pace): Promise<void> {
     // After a line break, Chromium can leave an editor's caret short of the end.
-    const last = text.includes('\n') ? '' : (/[a-z\d]$/i.exec(text)?.[0] ?? '');
-    const bulk = text.slice(0, text.length - last.length);
-    await selectAll;
-    if (text === '' || slowly) await this.press('Backspace');
-    if (!slowly && bulk !== '') await this.#insert(bulk);
-    await this.type(slowly ? text : last);
+    const last = pace === 'suggest' && !text.includes('\n') ? /[a-z\d]$/i.exec(text)?.[0] : '';
+    const bulk = pace === 'keys' ? '' : text.slice(0, text.length - (last?.length ?? 0));
+    // The release comes after the text, for pages that check a field when a key goes up.
+    await Promise.all([
+      this.#event(true, UNIDENTIFIED, 0, ['selectAll']),
+      bulk === '' ? this.press('Backspace') : this.#insert(bulk),
+      this.#event(false, UNIDENTIFIED, 0),
+    ]);
+    await this.type(text.slice(bulk.length));
   }
 
   #insert(text: string): Promise<void> {
     return this.tab.input(this.op, this.cdp, 'Input.insertText', { text });
   }
 
-  async #chord({ held, key }: Chord, commands?: string[]): Promise<void> {
+  async #chord({ held, key }: Chord): Promise<void> {
     const all = [...held, key];
-    const down = all.map((part, at) =>
-      this.#event(
-        true,
-        part,
-        modifierBits(all.slice(0, at + 1)),
-        part === key ? commands : undefined,
-      ),
-    );
+    const down = all.map((part, at) => this.#event(true, part, modifierBits(all.slice(0, at + 1))));
     const up = all
       .toReversed()
       .map((part, at) => this.#event(false, part, modifierBits(all.slice(0, all.length - at - 1))));

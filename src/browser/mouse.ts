@@ -25,8 +25,14 @@ export class Mouse {
     private readonly tab: Tab,
   ) {}
 
-  move(spot: Spot): Promise<void> {
-    return this.#event(spot, { type: 'mouseMoved' });
+  /** A move that only leads to a press need not wait until the page is watched. */
+  async move(spot: Spot, isPassing = false): Promise<void> {
+    if (!isPassing) return this.#event(spot, { type: 'mouseMoved' });
+    const { op, tab } = this;
+    await tab.answered(
+      op,
+      op.send(spot.cdp, 'Input.dispatchMouseEvent', { type: 'mouseMoved', x: spot.x, y: spot.y }),
+    );
   }
 
   async click(

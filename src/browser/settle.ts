@@ -57,7 +57,7 @@ export class Settling {
       this.#tabs.some((own) => own.frameIds.has(frameId)),
     );
     tab.traffic.acting = true;
-    tab.watching = this.#trace();
+    tab.watching = this.#trace().then(() => (tab.watching = undefined));
     tab.watching.catch(() => {});
   }
 
@@ -65,7 +65,7 @@ export class Settling {
   async finish(before: string | undefined, lingers: boolean): Promise<Settled> {
     const callbacks = this.#callbacks;
     let graceUntil: number | undefined;
-    await this.op.race(this.tab.watching);
+    await this.tab.watching;
     for (let beat = await this.#quiet(); beat; beat = await this.#quiet()) {
       const closing = this.#readTrace(beat);
       // Reading the page while the trace closes makes the look after it cheap.
@@ -97,7 +97,7 @@ export class Settling {
     void this.browser.tracer.stop().catch(() => {});
     this.#animations.close();
     this.tab.traffic.acting = false;
-    this.tab.watching = Promise.resolve();
+    this.tab.watching = undefined;
   }
 
   /** The tab acted on, those that it opened, and the one that is shown if it closed. */

@@ -50,7 +50,7 @@ export class Tab {
   inputs = 0;
   lastInputAt = 0;
   /** Input waits for this, so that its effects are watched from the start. */
-  watching: Promise<unknown> = Promise.resolve();
+  watching?: Promise<unknown>;
 
   constructor(
     readonly id: string,
@@ -137,7 +137,7 @@ export class Tab {
     method: M,
     ...params: Params<M>
   ): Promise<Reply<M>> {
-    await op.race(this.watching);
+    if (this.watching) await op.race(this.watching);
     this.inputs++;
     try {
       return await this.answered(op, op.send(cdp, method, ...params));

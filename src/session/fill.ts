@@ -1,5 +1,5 @@
 import { isDateType, typeDate } from '../browser/date-field.ts';
-import { Keyboard } from '../browser/keyboard.ts';
+import { Keyboard, type Pace } from '../browser/keyboard.ts';
 import { oneLine, visibleText } from '../guards/text.ts';
 import { descendants, type PageNode } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -16,7 +16,7 @@ export async function fill(
   call: Call,
   target: Found,
   value: string,
-  slowly = false,
+  pace: Pace,
 ): Promise<ReadBack> {
   const found = fieldIn(target);
   const { node, role } = found.control;
@@ -60,7 +60,11 @@ export async function fill(
   }
 
   if (isDateType(type)) await typeDate(call.op, call.tab, node, type, value);
-  else await new Keyboard(call.op, call.tab, await focus(call, found)).replace(value, slowly);
+  else
+    await new Keyboard(call.op, call.tab, await focus(call, found)).replace(
+      value,
+      pace === 'paste' && role === 'combobox' ? 'suggest' : pace,
+    );
   return (reading) => {
     const now = within(reading, found)?.control;
     // A field that has gone took the value with it. An editor's unseen input keeps none.
@@ -72,7 +76,9 @@ export async function fill(
       throw mismatch(
         reading,
         found,
-        slowly ? undefined : 'Check what the field accepts. A masked field may need slowly: true.',
+        pace === 'keys'
+          ? undefined
+          : 'Check what the field accepts. A masked field may need slowly: true.',
       );
     }
     call.session.journal.add({

@@ -1,26 +1,29 @@
 import { boxOnScreen, type Spot } from '../browser/aim.ts';
 import { Mouse } from '../browser/mouse.ts';
 import { Refusal } from '../model/refusal.ts';
-import type { Call } from './call.ts';
-import { reach } from './reach.ts';
+import type { Call, Found } from './call.ts';
+import { reach, type Approach } from './reach.ts';
 
 interface Place {
-  target?: string;
   x?: number;
   y?: number;
 }
 
 /** Moves the mouse to a target, to a point of the viewport, or to a point within a target. */
-export async function pointAt(call: Call, { target: named, x, y }: Place): Promise<Spot> {
-  if ((x === undefined) !== (y === undefined) || (x === undefined && named === undefined)) {
+export async function pointAt(
+  call: Call,
+  found: Found | undefined,
+  { x, y }: Place,
+  approach: Approach,
+): Promise<Spot> {
+  if ((x === undefined) !== (y === undefined) || (x === undefined && !found)) {
     throw new Refusal(
       'invalid_input',
       'Give a target, or both x and y.',
       'Take a snapshot to get a ref.',
     );
   }
-  const found = named === undefined ? undefined : await call.find(named);
-  const reached = found && (await reach(call, found));
+  const reached = found && (await reach(call, found, approach));
   if (x === undefined || y === undefined) return reached!;
 
   const { op, tab } = call;

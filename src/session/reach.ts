@@ -14,12 +14,22 @@ const HEIGHTS = [undefined, 0.5, 0.8, 0.2];
 // Long enough for a cover that is already fading out.
 const PATIENCE_MS = 250;
 
-/** The same target in a newer capture. Its row may have changed, but not what it is. */
+/** The same target in a newer capture, if its ref would still be good. */
 export async function again(call: Call, found: Found): Promise<Found> {
   const reading = await call.read();
-  return reading === found.reading ? found : (within(reading, found) ?? Promise.reject(changed()));
+  if (reading === found.reading) return found;
+  const now = within(reading, found);
+  const isControl = found.reading.controlOf(found.control.node) === found.control;
+  if (now && (!isControl || reading.refOf(now.control) === found.reading.refOf(found.control)))
+    return now;
+  throw new Refusal(
+    'stale_ref',
+    'The target changed while it was being worked.',
+    'Use a ref from this result, or take a new snapshot.',
+  );
 }
 
+/** The same element in a newer capture. Its row may have changed, but not what it is. */
 export function within(reading: Reading, { reading: earlier, control }: Found): Found | undefined {
   const node = sameNode(reading.page, control.node);
   if (!node) return undefined;
@@ -31,16 +41,9 @@ export function within(reading: Reading, { reading: earlier, control }: Found): 
     : undefined;
 }
 
-function changed(): Refusal {
-  return new Refusal(
-    'stale_ref',
-    'The target changed while it was being worked.',
-    'Use a ref from this result, or take a new snapshot.',
-  );
-}
-
 /** Refuses a target that a person could not use either. */
 export function checkUsable({ reading, control }: Found): void {
+  reading.refs.willWork(control);
   if (reading.scene.isBehindModal(control.surface)) {
     throw new Refusal(
       'covered',
@@ -58,14 +61,14 @@ export function checkUsable({ reading, control }: Found): void {
   }
 }
 
-/** Scrolls a target into view and finds a point that hits it. With `hover`, the mouse ends there. */
-export async function reach(call: Call, found: Found, hover = true): Promise<Spot> {
+/** Whether the mouse goes to a target to `rest` there, only to `pass` on to a press, or not at all. */
+export type Approach = 'rest' | 'pass' | 'none';
+
+/** Scrolls a target into view, and finds a point that hits it. */
+export async function reach(call: Call, found: Found, approach: Approach = 'pass'): Promise<Spot> {
   const { op, tab } = call;
-  found.reading.refs.willWork(found.control);
+  const hover = approach !== 'none';
   const giveUpAt = performance.now() + PATIENCE_MS;
-  const ref =
-    found.reading.controlOf(found.control.node) === found.control &&
-    found.reading.refOf(found.control);
   let covered: Refusal | undefined;
   for (let attempt = 0; attempt < HEIGHTS.length || performance.now() < giveUpAt; attempt++) {
     const { reading, control } = found;
@@ -73,17 +76,21 @@ export async function reach(call: Call, found: Found, hover = true): Promise<Spo
     // An input that is styled away may be reached only through its label.
     const surface = attempt % 2 === 1 && !covered && labels[0] ? labels[0] : control.surface;
     const aimer = new Aimer(op, tab, reading.page, surface, (hit) => isOnTarget(found, hit));
-    let aim: Aim = await aimer.aim(HEIGHTS[attempt]);
-    if ('spot' in aim && hover) {
-      await new Mouse(op, tab).move(aim.spot);
+    const hoverAndTest = async (spot: Spot) => {
+      await new Mouse(op, tab).move(spot, approach === 'pass');
       // Hovering can open a menu over the target, or move it.
-      aim = await aimer.test(aim.spot);
+      return aimer.test(spot);
+    };
+    const guess = attempt === 0 && hover ? aimer.guess() : undefined;
+    let aim: Aim = guess ? await hoverAndTest(guess) : {};
+    if (!('spot' in aim)) {
+      aim = await aimer.aim(HEIGHTS[attempt]);
+      if ('spot' in aim && hover) aim = await hoverAndTest(aim.spot);
     }
     if ('spot' in aim) return aim.spot;
     if (aim.cover) covered = coveredBy(reading, aim.cover);
     if (attempt > 0) await op.sleep(20);
     found = await again(call, found);
-    if (ref && !found.reading.byRef(ref)) throw changed();
   }
   throw (
     covered ??

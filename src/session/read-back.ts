@@ -1,7 +1,6 @@
-import { focusedIn } from '../browser/focus.ts';
+import { hasFocus } from '../browser/focus.ts';
 import { gone, type Cdp } from '../browser/pipe.ts';
 import { shorten } from '../guards/text.ts';
-import { contains } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
 import { controlText } from '../snapshot/control-line.ts';
 import type { Reading } from '../snapshot/reading.ts';
@@ -36,8 +35,12 @@ export async function focus(call: Call, found: Found): Promise<Cdp> {
     control: { node },
   } = found;
   const cdp = tab.cdpOf(node);
-  await tab.input(op, cdp, 'DOM.focus', { backendNodeId: node.id }).catch(gone);
-  if (contains(node, await focusedIn(op, tab, reading.page, node.frame.root))) return cdp;
+  await tab.watching;
+  const [, isHeld] = await Promise.all([
+    tab.input(op, cdp, 'DOM.focus', { backendNodeId: node.id }).catch(gone),
+    hasFocus(op, tab, reading.page, node),
+  ]);
+  if (isHeld) return cdp;
   throw new Refusal(
     'not_actionable',
     'The target did not take the focus, so nothing was entered.',

@@ -17,7 +17,7 @@ interface Entry {
  */
 export class Refs {
   readonly #documents = new Map<string, Map<number, Entry>>();
-  #worked?: Entry['record'];
+  #workedRecord?: number;
 
   /** `next` counts across a session, so that no number is ever used twice. */
   constructor(private readonly next: () => number) {}
@@ -43,7 +43,7 @@ export class Refs {
       if (known) {
         const record = byId.get(node.frame.documentKey)!.get(known.id);
         const text =
-          record && records.continues(control, known.text, record, known === this.#worked);
+          record && records.continues(control, known.text, record, known.id === this.#workedRecord);
         if (text) known.text = text;
         else this.#entriesOf(node).delete(node.id);
       }
@@ -57,7 +57,11 @@ export class Refs {
 
   /** The agent is about to work this control, which may well change a count in its row. */
   willWork({ node }: Control): void {
-    this.#worked = this.#entriesOf(node).get(node.id)?.record;
+    this.#workedRecord = this.#entriesOf(node).get(node.id)?.record?.id;
+  }
+
+  hasRecord({ node }: Control): boolean {
+    return this.#entriesOf(node).get(node.id)?.record !== undefined;
   }
 
   /** The ref of a part that `assign` was not given. */

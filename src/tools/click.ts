@@ -37,7 +37,7 @@ export const click = defineTool({
           select && !isListSelect(select) ? found.reading.controlOf(select) : undefined;
         if (found) checkUsable(control ? { ...found, control } : found);
         if (!found || !control)
-          return new Mouse(call.op, call.tab).click(await pointAt(call, args), args);
+          return new Mouse(call.op, call.tab).click(await pointAt(call, found, args, 'pass'), args);
         // Chromium draws a select's popup outside the page, so its options are listed instead.
         isPopup = select === found.control.node;
         if (!isPopup)

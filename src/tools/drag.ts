@@ -14,13 +14,13 @@ export const drag = defineTool({
       const [start, end] = [await call.find(startTarget), await call.find(endTarget)];
       checkUsable(start);
       // Once the drag is on, its own ghost may lie over the end, so the end is tried first.
-      const planned = await reach(call, end, false);
+      const planned = await reach(call, end, 'none');
       const { viewport } = (await call.read()).page.main;
       const from = await reach(call, start);
       await new Mouse(call.op, call.tab).drag(from, async () => {
         const now = await again(call, end);
         const hasScrolled = now.reading.page.main.viewport.y !== viewport.y;
-        return hasScrolled ? reach(call, now, false) : planned;
+        return hasScrolled ? reach(call, now, 'none') : planned;
       });
     }),
 });

@@ -30,15 +30,20 @@ export const fillForm = defineTool({
       async () => {
         // Refs are checked before anything is typed. A name may be that of a field yet to appear.
         const reading = await call.read();
-        const finder = (named: string): (() => Promise<Found>) => {
-          const found = refIn(named) && { reading, control: locate(reading, named) };
-          return () => (found ? again(call, found) : call.find(named));
+        const finder = (named: string): ((isRetry: boolean) => Promise<Found>) => {
+          const isRef = refIn(named) !== undefined;
+          const found = isRef ? { reading, control: locate(reading, named) } : undefined;
+          return async (isRetry) => {
+            if (!found) return call.find(named);
+            return !isRetry && isPlainField(found) ? found : again(call, found);
+          };
         };
         const finders = fields.map((field) => finder(field.target));
         const findSubmit = submit && finder(submit);
 
         for (const [position, field] of fields.entries()) {
-          const step = async () => fill(call, await finders[position]!(), field.value);
+          const step = async (isRetry: boolean) =>
+            fill(call, await finders[position]!(isRetry), field.value, 'paste');
           readBacks.push(
             await whenReady(call, position > 0, step, `Field ${position + 1} of ${fields.length}`),
           );
@@ -48,7 +53,7 @@ export const fillForm = defineTool({
         await whenReady(
           call,
           true,
-          async () => click(call, await findSubmit()),
+          async () => click(call, await findSubmit(true)),
           'The fields were filled, but not submitted',
         );
       },
@@ -57,15 +62,20 @@ export const fillForm = defineTool({
   },
 });
 
+/** Typing needs nothing from a newer capture, unless the field's row could have become another's. */
+function isPlainField({ reading, control }: Found): boolean {
+  return control.role === 'textbox' && !reading.refs.hasRecord(control);
+}
+
 /** An earlier field may still be loading this one's options, or enabling it. */
 async function whenReady<T>(
   call: Call,
   mayWait: boolean,
-  step: () => Promise<T>,
+  step: (isRetry: boolean) => Promise<T>,
   where: string,
 ): Promise<T> {
   try {
-    return await step();
+    return await step(!mayWait);
   } catch (error) {
     if (
       !(error instanceof Refusal) ||

@@ -8,5 +8,9 @@ export const hover = defineTool({
   effect: 'acts',
   args: { target: target.optional(), x: coordinate, y: coordinate },
   positional: ['target'],
-  handle: (call, place) => call.act(async () => void (await pointAt(call, place))),
+  handle: (call, args) =>
+    call.act(async () => {
+      const found = args.target === undefined ? undefined : await call.find(args.target);
+      await pointAt(call, found, args, 'rest');
+    }),
 });

@@ -15,7 +15,7 @@ export const resize = defineTool({
     call.lingers = true;
     return call.act(async () => {
       await call.read();
-      await op.race(tab.watching);
+      await tab.watching;
       await op.race(desk.browser.setDisplay(display));
     });
   },

@@ -21,7 +21,7 @@ export const type = defineTool({
     return call.act(
       async () => {
         const found = await call.find(args.target);
-        const check = await fill(call, found, args.text, args.slowly);
+        const check = await fill(call, found, args.text, args.slowly ? 'keys' : 'suggest');
         if (!args.submit) return void (readBack = check);
         await readBackNow(call, [check]);
         await new Keyboard(call.op, call.tab, call.tab.cdpOf(found.control.node)).press('Enter');
