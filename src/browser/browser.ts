@@ -167,6 +167,8 @@ export class Browser {
       this.#webWorkers.add(targetId);
     }
     this.#adopt(cdp, tab);
+    this.tracer.forgetRenderers();
+    cdp.on('Page.frameNavigated', () => this.tracer.forgetRenderers());
     const done = Promise.all([...steps, cdp.send('Runtime.runIfWaitingForDebugger')]).catch(() => {
       // A frame or worker that fails has gone by itself, and closing a frame would close its tab.
       if (type === 'page') close();
@@ -187,6 +189,7 @@ export class Browser {
     this.tabs.push(tab);
     if (opener || this.#creating === 0) {
       tab.navigation.enter('requested');
+      for (const other of this.tabs) other.popupAskedAt = -Infinity;
       this.host.onPopup(tab);
     }
     return tab;

@@ -17,13 +17,15 @@ export interface Eyes {
 
 export interface Settled {
   busy: boolean;
+  /** The last look was the last thing done, so it need not be repeated. */
+  isFresh: boolean;
   wishes: string[];
 }
 
 const SETTLE_MS = 8000;
 /** Left to the call for reading the page and answering. */
 const RESERVE_MS = 4000;
-const TRACE_PATIENCE_MS = 1000;
+const TRACE_PATIENCE_MS = 500;
 const POLL_MS = 12;
 /** Storage, observers and scroll events answer within a few frames, and leave no trace. */
 const GRACE_MS = 70;
@@ -37,6 +39,10 @@ export class Settling {
   readonly #callbacks: Callbacks;
   readonly #wishes = new Set<string>();
   #tracedFrom = 0;
+  #isTraced = false;
+  #wasLost = false;
+  readonly #newcomers: number[] = [];
+  #quietAt = 0;
   #endsAt = Infinity;
 
   constructor(
@@ -51,52 +57,39 @@ export class Settling {
       this.#tabs.some((own) => own.frameIds.has(frameId)),
     );
     tab.traffic.acting = true;
-    tab.watching = this.#trace();
+    tab.watching = this.#trace().then(() => (tab.watching = undefined));
     tab.watching.catch(() => {});
   }
 
   /** `before` is the text that the page had. `lingers` is for input that a page answers a frame later. */
   async finish(before: string | undefined, lingers: boolean): Promise<Settled> {
-    const { op, browser } = this;
-    let seen = before;
+    const callbacks = this.#callbacks;
     let graceUntil: number | undefined;
-    await op.race(this.tab.watching);
-    for (;;) {
-      const beat = await this.#quiet();
-      if (!beat) break;
-      // Reading the page while the trace is closed makes the look after it cheap.
+    await this.tab.watching;
+    for (let beat = await this.#quiet(); beat; beat = await this.#quiet()) {
+      const closing = this.#readTrace(beat);
+      // Reading the page while the trace closes makes the look after it cheap.
       const early = this.eyes.look();
       early.catch(() => {});
-      await this.#readTrace(beat);
+      await closing;
       if (this.#isPending) {
-        await this.#trace();
-        await early;
+        await Promise.all([this.#trace(), early]);
         continue;
       }
       const first = await early;
-      let text = await this.#whileWorking(first, beat);
-      const cutWhileChanging = this.#callbacks.cutShort && (text !== first || text !== seen);
-      seen = text;
+      const text = await this.#whileWorking(first);
+      const isRestless = callbacks.cutShort && text !== first;
 
-      const isSilent = text === before && !this.#isPending;
-      graceUntil ??=
-        isSilent || lingers
-          ? performance.now() + (isSilent && this.#callbacks.missed ? BLIND_MS : GRACE_MS)
-          : 0;
-      const until = Math.max(
-        graceUntil,
-        this.#callbacks.replyBy,
-        isSilent ? this.#animations.paintEndsAt : 0,
-      );
-      if (!this.#isPending && until <= performance.now()) return this.#outcome(cutWhileChanging);
+      const isSilent = text === before;
+      const grace = isSilent && callbacks.missedFrame ? BLIND_MS : GRACE_MS;
+      graceUntil ??= isSilent || lingers ? performance.now() + grace : 0;
+      const paintEndsAt = isSilent ? this.#animations.paintEndsAt : 0;
+      const until = Math.max(graceUntil, callbacks.blindUntil, callbacks.replyBy, paintEndsAt);
+      if (!this.#isPending && until <= performance.now()) return this.#outcome(isRestless, true);
       await this.#trace();
-      while (text === seen && !this.#isPending && performance.now() < until) {
-        await browser.nextEvent(op, POLL_MS);
-        text = await this.eyes.look();
-      }
-      if (text !== seen) graceUntil = 0;
+      if (await this.#changesBy(until, text)) graceUntil = callbacks.blindUntil = 0;
     }
-    return this.#outcome(this.#isPending);
+    return this.#outcome(this.#isPending, false);
   }
 
   /** Always call this, also when the action failed. */
@@ -104,7 +97,7 @@ export class Settling {
     void this.browser.tracer.stop().catch(() => {});
     this.#animations.close();
     this.tab.traffic.acting = false;
-    this.tab.watching = Promise.resolve();
+    this.tab.watching = undefined;
   }
 
   /** The tab acted on, those that it opened, and the one that is shown if it closed. */
@@ -121,18 +114,19 @@ export class Settling {
 
   get #until(): number {
     return Math.max(
-      this.#callbacks.dueAt,
+      this.#callbacks.dueAt(this.#tracedFrom),
       this.#animations.endsAt,
       ...this.#waits.map(({ until }) => until),
     );
   }
 
   get #isPending(): boolean {
-    return this.#callbacks.dueAt > 0 || this.#until > performance.now();
+    return this.#callbacks.dueAt(this.#tracedFrom) > 0 || this.#until > performance.now();
   }
 
-  #outcome(busy: boolean): Settled {
-    return { busy: busy || this.#waits.some(({ overdue }) => overdue), wishes: [...this.#wishes] };
+  #outcome(cutShort: boolean, isFresh: boolean): Settled {
+    const busy = cutShort || this.#waits.some(({ overdue }) => overdue);
+    return { busy, isFresh, wishes: [...this.#wishes] };
   }
 
   /** Waits for all that is known to be under way. Undefined if time ran out or no tab is left. */
@@ -151,6 +145,7 @@ export class Settling {
         continue;
       }
       const beat = await this.#pulse(shown);
+      this.#quietAt = performance.now();
       if (beat && this.#until <= performance.now()) return beat;
     }
   }
@@ -160,30 +155,53 @@ export class Settling {
   }
 
   /** Looks again while script keeps the page changing or its thread occupied, as a sliced render does. */
-  async #whileWorking(first: string, beat: Pulse): Promise<string> {
-    let [earlier, text] = [first, await this.eyes.look()];
-    let [at, { scriptMs }] = [performance.now(), beat];
-    const giveUpAt = at + BLIND_MS;
-    for (let looks = 0; performance.now() < giveUpAt && !this.#isPending; looks++) {
-      const shown = this.eyes.tab();
-      const now = (shown && (await this.#pulse(shown)))?.scriptMs ?? scriptMs;
-      const isOccupied = now - scriptMs > Math.max(3, (performance.now() - at) / 3);
-      if (!isOccupied && (text === earlier || looks >= 2)) break;
-      [earlier, at, scriptMs] = [text, performance.now(), now];
-      await this.op.sleep(POLL_MS);
+  async #whileWorking(first: string): Promise<string> {
+    const scriptMs = () => this.eyes.tab()?.main.scriptMs ?? 0;
+    const giveUpAt = performance.now() + BLIND_MS;
+    let [text, at] = [first, this.#quietAt];
+    for (let looks = 0; ; looks++) {
+      const [earlier, spent] = [text, scriptMs()];
       text = await this.eyes.look();
+      const now = performance.now();
+      const isOccupied = scriptMs() - spent > Math.max(2, (now - at) / 4);
+      const isDone = !isOccupied && (text === earlier || looks >= 2);
+      if (isDone || now > giveUpAt || this.#isPending) return text;
+      at = now;
+      await this.op.sleep(POLL_MS);
     }
-    return text;
+  }
+
+  /** Watches for an effect that nothing has announced. */
+  async #changesBy(until: number, text: string): Promise<boolean> {
+    while (!this.#isPending && performance.now() < until) {
+      await this.op.sleep(POLL_MS);
+      if ((await this.eyes.look()) !== text) return true;
+    }
+    return false;
+  }
+
+  /** A tracer that Chromium has stalled is not waited for again; the page is then watched blind. */
+  #traced<T>(step: Promise<T>): Promise<T | undefined> {
+    return this.op.within(Math.max(0, TRACE_PATIENCE_MS - this.browser.tracer.stalledMs), step);
   }
 
   async #trace(): Promise<void> {
-    await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.start());
+    // The process that a page has just left is about to end, and would stall the start.
+    const hasLeft = this.tab.navigation.committedAt > this.#since && this.#newcomers.length > 0;
+    this.#isTraced = !!(await this.#traced(
+      this.browser.tracer.start(hasLeft ? this.#newcomers : undefined),
+    ));
     this.#tracedFrom = performance.now();
   }
 
   async #readTrace({ clockOffset }: Pulse): Promise<void> {
-    const events = await this.op.within(TRACE_PATIENCE_MS, this.browser.tracer.stop());
-    if (!events) this.#callbacks.missed = true;
+    const { events, newcomers = [] } = (await this.#traced(this.browser.tracer.stop())) ?? {};
+    this.#newcomers.push(...newcomers);
+    const hasScript = this.#tabs.some(({ frames }) => frames.some(({ scriptMs }) => scriptMs > 0));
+    const isLost = !events || !this.#isTraced;
+    if ((isLost && !this.#wasLost) || (newcomers.length > 0 && hasScript))
+      this.#callbacks.blindUntil = performance.now() + BLIND_MS;
+    this.#wasLost ||= isLost;
     for (const wish of wishesIn(events ?? [])) this.#wishes.add(wish);
     this.#callbacks.absorb(events ?? [], {
       clockOffset,

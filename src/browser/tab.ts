@@ -16,6 +16,8 @@ export interface FrameTarget {
   parent?: Cdp;
   /** Counts its navigations. */
   epoch: number;
+  /** How long its script had run at the last pulse. */
+  scriptMs: number;
 }
 
 export interface TabHost {
@@ -48,7 +50,7 @@ export class Tab {
   inputs = 0;
   lastInputAt = 0;
   /** Input waits for this, so that its effects are watched from the start. */
-  watching: Promise<unknown> = Promise.resolve();
+  watching?: Promise<unknown>;
 
   constructor(
     readonly id: string,
@@ -84,7 +86,7 @@ export class Tab {
   }
 
   addFrame(cdp: Cdp, frameId: string, parent?: Cdp): FrameTarget {
-    const frame = { cdp, frameId, parent, epoch: 0 };
+    const frame = { cdp, frameId, parent, epoch: 0, scriptMs: 0 };
     this.frames.push(frame);
     this.frameIds.add(frameId);
     this.addWorker(cdp);
@@ -135,7 +137,7 @@ export class Tab {
     method: M,
     ...params: Params<M>
   ): Promise<Reply<M>> {
-    await op.race(this.watching);
+    if (this.watching) await op.race(this.watching);
     this.inputs++;
     try {
       return await this.answered(op, op.send(cdp, method, ...params));
