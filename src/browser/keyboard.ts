@@ -32,16 +32,23 @@ export class Keyboard {
   }
 
   /** Replaces what the field holds. */
-  async replace(text: string, pace: Pace): Promise<void> {
+  async replace(text: string, pace: Pace, isEditor: boolean): Promise<void> {
     // After a line break, Chromium can leave an editor's caret short of the end.
     const last = pace === 'suggest' && !text.includes('\n') ? /[a-z\d]$/i.exec(text)?.[0] : '';
     const bulk = pace === 'keys' ? '' : text.slice(0, text.length - (last?.length ?? 0));
-    // The release comes after the text, for pages that check a field when a key goes up.
-    await Promise.all([
-      this.#event(true, UNIDENTIFIED, 0, ['selectAll']),
-      bulk === '' ? this.press('Backspace') : this.#insert(bulk),
-      this.#event(false, UNIDENTIFIED, 0),
-    ]);
+    const enter = () => (bulk === '' ? this.press('Backspace') : this.#insert(bulk));
+    if (isEditor) {
+      // An editor keeps its own selection, which only the real shortcut reaches.
+      await this.#chord(parseChord('ControlOrMeta+a'), ['selectAll']);
+      await enter();
+    } else {
+      // The release comes after the text, for pages that check a field when a key goes up.
+      await Promise.all([
+        this.#event(true, UNIDENTIFIED, 0, ['selectAll']),
+        enter(),
+        this.#event(false, UNIDENTIFIED, 0),
+      ]);
+    }
     await this.type(text.slice(bulk.length));
   }
 
@@ -49,9 +56,16 @@ export class Keyboard {
     return this.tab.input(this.op, this.cdp, 'Input.insertText', { text });
   }
 
-  async #chord({ held, key }: Chord): Promise<void> {
+  async #chord({ held, key }: Chord, commands?: string[]): Promise<void> {
     const all = [...held, key];
-    const down = all.map((part, at) => this.#event(true, part, modifierBits(all.slice(0, at + 1))));
+    const down = all.map((part, at) =>
+      this.#event(
+        true,
+        part,
+        modifierBits(all.slice(0, at + 1)),
+        part === key ? commands : undefined,
+      ),
+    );
     const up = all
       .toReversed()
       .map((part, at) => this.#event(false, part, modifierBits(all.slice(0, all.length - at - 1))));

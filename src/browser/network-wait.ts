@@ -48,6 +48,8 @@ export function networkWait(tab: Tab, since: number): Wait {
       exchange === navigation.request
     )
       continue;
+    // The page that starts a shared worker never hears the end of its script.
+    if (exchange.type === 'Script' && exchange.loaderId === '') continue;
     const isDirect = exchange.startedAt <= lastInputAt + 5;
     const before = repeats.get(exchange.shape);
     // Requests that leave together are a batch, not a repeat.

@@ -98,10 +98,14 @@ export class Tab {
       this.traffic.abandon((exchange) => exchange.frameId === event.frameId);
     });
     cdp.on('Page.windowOpen', () => (this.popupAskedAt = performance.now()));
-    cdp.on('Page.frameRequestedNavigation', ({ url, disposition }) => {
+    cdp.on('Page.frameRequestedNavigation', ({ url, disposition, frameId: asker }) => {
       if (disposition === 'newTab' || disposition === 'newWindow')
         this.popupAskedAt = performance.now();
-      if (/^(?:https?|about|blob|javascript):/.test(url)) return;
+      if (
+        /^(?:https?|about|blob|javascript):/.test(url) ||
+        (asker !== this.id && url.startsWith('data:'))
+      )
+        return;
       this.host.notice({
         note: 'The page tried to open an address that is not http or https, which never opens.',
         detail: `not opened: ${url}`,

@@ -46,6 +46,8 @@ const FIXED = [
   '--disable-sync',
   // Some components are asked for despite the above, so their server is one that is never dialled.
   '--component-updater=url-source=about:blank',
+  // The full browser asks Google who is signed in. Port 1 is one that it never dials.
+  '--gaia-url=http://localhost:1',
   // Extensions that the system installs for every user would see every page.
   '--disable-extensions',
   '--disable-component-extensions-with-background-pages',

@@ -35,7 +35,7 @@ export interface Layout extends Box {
 }
 
 /** A field whose value was taken out at capture. */
-export interface SecretValue {
+interface SecretValue {
   filled: boolean;
   equals(text: string): boolean;
 }

@@ -97,7 +97,7 @@ async function chooseInWidget(
   values: readonly string[],
 ): Promise<ReadBack> {
   const { role } = found.control;
-  const opens = role === 'combobox' || found.control.node.attributes.has('aria-haspopup');
+  const opens = opensAList(found.control);
   if (!opens && !/^(?:listbox|radiogroup|menu|tree|scrollable)$/.test(role)) {
     throw new Refusal(
       'not_actionable',
@@ -113,17 +113,17 @@ async function chooseInWidget(
       await click(call, found);
       await call.settle();
     }
-    const reading = await call.read();
-    const node = within(reading, found)?.control.node;
-    const id = node?.attributes.get('aria-controls') ?? node?.attributes.get('aria-owns');
-    const list = opens ? node && id && reading.scene.byId(node, id) : node;
-    const isOffered = (choice: Control) =>
-      list ? contains(list, choice.node) : !opensNow || !earlier.byRef(reading.refOf(choice));
-    const control = pick(
-      reading,
-      reading.controls.filter((choice) => CHOICE_ROLES.test(choice.role) && isOffered(choice)),
-      value,
-    );
+    const before = opensNow ? earlier : undefined;
+    let reading = await call.read();
+    const isTyped =
+      opens && found.control.node.tag === 'input' && !found.control.node.attributes.has('readonly');
+    if (isTyped && matching(reading, offered(reading, found, before), value).length === 0) {
+      // A long or remote list shows an option only once its name is typed.
+      await new Keyboard(call.op, call.tab, await focus(call, found)).replace(value, 'keys', false);
+      await call.settle();
+      reading = await call.read();
+    }
+    const control = pick(reading, offered(reading, found, before), value);
     const isChosen = !opens && /true/.test(control.node.attributes.get('aria-selected') ?? '');
     if (!isChosen) await click(call, { reading, control });
     if (values.length > 1) await call.settle();
@@ -132,8 +132,36 @@ async function chooseInWidget(
   return () => {};
 }
 
+/** In a form, text typed into a combobox counts only once its suggestion is taken. False if it has none. */
+export async function takeSuggestion(call: Call, found: Found, value: string): Promise<boolean> {
+  await call.settle();
+  const reading = await call.read();
+  const [control, twin] = matching(reading, offered(reading, found, found.reading), value);
+  if (control && !twin) await click(call, { reading, control });
+  return !!control && !twin;
+}
+
+/** The choices in a widget's own list; or, if it names none, those that were not there `before`. */
+function offered(reading: Reading, found: Found, before: Reading | undefined): Control[] {
+  const node = within(reading, found)?.control.node;
+  const id = node?.attributes.get('aria-controls') ?? node?.attributes.get('aria-owns');
+  const list = opensAList(found.control) ? node && id && reading.scene.byId(node, id) : node;
+  const choices = reading.controls.filter(({ role }) => CHOICE_ROLES.test(role));
+  return choices.filter((choice) =>
+    list ? contains(list, choice.node) : !before?.byRef(reading.refOf(choice)),
+  );
+}
+
+function opensAList({ role, node }: Control): boolean {
+  return (
+    role === 'combobox' ||
+    node.attributes.has('aria-haspopup') ||
+    node.attributes.has('aria-autocomplete')
+  );
+}
+
 /** A label counts before a value, and an exact label before one in another letter case. */
-function pick(reading: Reading, options: readonly Control[], value: string): Control {
+function matching(reading: Reading, options: readonly Control[], value: string): Control[] {
   const ref = refIn(value);
   const label = oneLine(value);
   const tests: ((option: Control) => boolean)[] = [
@@ -141,8 +169,13 @@ function pick(reading: Reading, options: readonly Control[], value: string): Con
     ({ node }) => node.attributes.get('value') === value,
     (option) => ref !== undefined && reading.byRef(ref)?.node === option.node,
     ({ name }) => name.toLowerCase() === label.toLowerCase(),
+    ({ name }) => name.startsWith(`${label} (`),
   ];
-  const matches = tests.map((test) => options.filter(test)).find(({ length }) => length > 0) ?? [];
+  return tests.map((test) => options.filter(test)).find(({ length }) => length > 0) ?? [];
+}
+
+function pick(reading: Reading, options: readonly Control[], value: string): Control {
+  const matches = matching(reading, options, value);
   if (matches.length === 1) return matches[0]!;
   const listed = (matches.length > 0 ? matches : options).slice(0, MAX_LISTED).map((option) => {
     const group =

@@ -6,7 +6,7 @@ import { Refusal } from '../model/refusal.ts';
 import { fieldValue } from '../snapshot/control-line.ts';
 import { inputType, isChecked, isEditable, TOGGLE_ROLES } from '../snapshot/roles.ts';
 import type { Call, Found } from './call.ts';
-import { choose } from './choose.ts';
+import { choose, takeSuggestion } from './choose.ts';
 import { checkUsable, click, within } from './reach.ts';
 import { focus, mismatch, type ReadBack } from './read-back.ts';
 import { setColour, slide } from './slide.ts';
@@ -59,16 +59,20 @@ export async function fill(
     }
   }
 
+  // Some suggestion lists build their filter from the keys, not from the value.
+  const suggests = role === 'combobox' || node.attributes.has('aria-autocomplete');
   if (isDateType(type)) await typeDate(call.op, call.tab, node, type, value);
   else
     await new Keyboard(call.op, call.tab, await focus(call, found)).replace(
       value,
-      pace === 'paste' && role === 'combobox' ? 'suggest' : pace,
+      suggests && /^[ -~]{1,40}$/.test(value) ? 'keys' : pace,
+      node.tag !== 'input',
     );
+  if (suggests && pace === 'paste' && (await takeSuggestion(call, found, value))) return () => {};
   return (reading) => {
     const now = within(reading, found)?.control;
     // A field that has gone took the value with it. An editor's unseen input keeps none.
-    if (!now || now.hidden || now.node.secret?.equals(value)) return;
+    if (!now || now.hidden || now.isConduit || now.node.secret?.equals(value)) return;
     const held = fieldValue(reading.scene, now.node);
     const wanted = call.session.secrets.redact(visibleText(value));
     if (!now.node.secret && oneLine(held) === oneLine(wanted)) return;

@@ -31,7 +31,8 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
 export function checkDocument({ session: { wall } }: Call, tab: Tab): void {
   const { url: address, failure, status } = tab.navigation;
   const url = URL.parse(address);
-  if (!url || (url.protocol === 'about:' && url.pathname === 'blank')) return;
+  if (!url || (url.protocol === 'about:' && url.pathname === 'blank' && url.hash !== '#blocked'))
+    return;
   if (url.protocol !== 'http:' && url.protocol !== 'https:') {
     throw new Refusal(
       'blocked_scheme',

@@ -124,7 +124,7 @@ export class Wall {
     return failure
       ? new Refusal(
           'navigation_failed',
-          `The page did not load: ${failure}`,
+          `The page did not load: ${failure}.`,
           'Check the address, and that the server is up.',
         )
       : undefined;

@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { shorten } from '../guards/text.ts';
+import { append } from './scene.ts';
 
 // Past this many edits the page itself is the better answer, and the search stays linear.
 const MAX_EDITS = 600;
@@ -17,9 +18,8 @@ export function changes(before: readonly string[], after: readonly string[]): st
   for (const [position, { added, removed, value }] of hunks.entries()) {
     const [previous, next] = [hunks[position - 1], hunks[position + 1]];
     if (added) {
-      const replaced = previous?.removed ? previous.value.length : 0;
-      value.forEach((line, index) => lines.push(`${index < replaced ? '~' : '+'} ${line}`));
-      if (replaced > value.length) lines.push(...removals(unmatched(previous!.value, value)));
+      for (const line of replacement(previous?.removed ? previous.value : [], value))
+        lines.push(line);
     } else if (removed) {
       if (!next?.added) lines.push(...removals(value));
     } else {
@@ -31,11 +31,23 @@ export function changes(before: readonly string[], after: readonly string[]): st
     : lines;
 }
 
-/** Of lines that fewer lines replaced, those whose text is not simply back with new refs. */
-function unmatched(old: readonly string[], fresh: readonly string[]): string[] {
-  const bare = (line: string) => line.replace(/\[e\d+\]/g, '');
-  const back = new Set(fresh.map(bare));
-  return old.filter((line) => !back.has(bare(line))).slice(0, old.length - fresh.length);
+/** A line is the new form of an old one with the same ref or words, or else of the only one in its place. */
+function replacement(old: readonly string[], fresh: readonly string[]): string[] {
+  const unpairedOld = new Set(old);
+  const byKey = new Map<string, string[]>();
+  for (const line of old) for (const key of keysOf(line)) append(byKey, key, line);
+  const isPaired = fresh.map((line) =>
+    keysOf(line).some((key) => byKey.get(key)?.some((partner) => unpairedOld.delete(partner))),
+  );
+  const isOneForOne = unpairedOld.size === isPaired.filter((paired) => !paired).length;
+  const marked = fresh.map((line, at) => `${isPaired[at] || isOneForOne ? '~' : '+'} ${line}`);
+  return isOneForOne ? marked : [...marked, ...removals([...unpairedOld])];
+}
+
+/** Its first ref; its words; and, without a ref, its words whatever their numbers. */
+function keysOf(line: string): string[] {
+  const ref = /\[e\d+\]/.exec(line)?.[0];
+  return ref ? [ref, line.replace(/\[e\d+\]/g, '')] : [line.replace(/\d+/g, '0')];
 }
 
 function removals(lines: readonly string[]): string[] {

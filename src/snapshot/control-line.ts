@@ -18,6 +18,7 @@ export function controlText(scene: Scene, control: Control, ref: string): string
   const head = [`${quoted(role, name)} [${ref}]`];
   if (overflow) return `${head[0]} ${describePosition(overflow)}`;
   head.push(...states(node, role));
+  if (control.isConduit) return `${head.join(' ')} editor`;
   const value =
     FIELD_ROLES.has(role) || role === 'separator' ? shownValue(scene, node, name) : control.caption;
   return head.join(' ') + (value ? `: ${value}` : '');

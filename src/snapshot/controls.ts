@@ -1,8 +1,8 @@
 import { oneLine } from '../guards/text.ts';
 import { area, closest, descendants, type PageNode } from '../model/page.ts';
 import { labelOf, nameControl, seenText, type Naming } from './names.ts';
-import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, isNativeField } from './roles.ts';
-import type { Scene } from './scene.ts';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, GROUP_ROLES, isNativeField } from './roles.ts';
+import { append, type Scene } from './scene.ts';
 import { findScrollers, type Overflow } from './scrolling.ts';
 
 /** Something that can be acted on. */
@@ -14,11 +14,14 @@ export interface Control extends Naming {
   /** Where it is written: its surface, or the first text of a row or card that it wraps. */
   place: PageNode;
   hidden: boolean;
+  /** An editor's unseen input, which passes keys on. The editor draws the text itself. */
+  isConduit?: boolean;
   overflow?: Overflow;
 }
 
 const GRIP_CURSORS = /^(?:grab|move|all-scroll|-webkit-grab)$/;
 const MAX_WHOLE_NAME = 80;
+const MAX_MARKS = 30;
 
 /** The controls of a page, in document order. */
 export function findControls(scene: Scene): Control[] {
@@ -77,7 +80,26 @@ export function findControls(scene: Scene): Control[] {
       controls.push(describe(scene, node, role, isControl, holds[node.index] === 1));
     }
   }
-  return controls;
+  return withoutSwarms(controls);
+}
+
+/** A chart's hundreds of nameless marks say nothing, so the chart is one surface, clicked by position. */
+function withoutSwarms(controls: Control[]): Control[] {
+  const marks = new Map<PageNode, Control[]>();
+  for (const control of controls) {
+    const chart =
+      control.role === 'clickable' &&
+      control.name === '' &&
+      closest(control.node.parent, ({ tag }) => tag === 'svg');
+    if (chart) append(marks, chart, control);
+  }
+  const swaps = new Map<Control, Control[]>();
+  for (const [chart, swarm] of marks) {
+    if (swarm.length <= MAX_MARKS) continue;
+    for (const mark of swarm) swaps.set(mark, []);
+    swaps.set(swarm[0]!, [{ ...swarm[0]!, role: 'canvas', node: chart, surface: chart }]);
+  }
+  return swaps.size === 0 ? controls : controls.flatMap((control) => swaps.get(control) ?? control);
 }
 
 function isReachable(scene: Scene, node: PageNode): boolean {
@@ -137,8 +159,9 @@ function surfaceRole(
   if (pointerEvents === 'none' || !(points || node.listens || isFocusable)) return undefined;
 
   // A listener on a large box, or one that only wraps controls, serves its descendants.
-  if (holds && !speaks) return undefined;
+  if (holds && !speaks && !attributes.has('aria-expanded')) return undefined;
   if (!points && !isFocusable) {
+    if (GROUP_ROLES.has(role) && role !== 'article') return undefined;
     const isLarge = area(layout) > area(node.frame.viewport) / 3;
     const isRoot = node.parent?.tag === 'body' && (holds || node.children.length > 2);
     if (
@@ -170,8 +193,15 @@ function describe(
   // A link whose only text cannot be read shows nothing, though its box is there.
   const isBlank =
     !parts.some(shows) && (role === 'link' || role === 'clickable' || parts.length === 0);
-  const hidden = isBlank && !isTwin;
-  const control = { node, role, surface, place: node.layout ? node : surface, hidden };
+  const isConduit =
+    role === 'textbox' &&
+    node.tag !== 'input' &&
+    !isVisible(node) &&
+    node.layout?.style.position === 'absolute' &&
+    node.attributes.has('aria-label') &&
+    closest(node, isVisible)?.tag === 'div';
+  const hidden = isBlank && !isTwin && !isConduit;
+  const control = { node, role, surface, place: node.layout ? node : surface, hidden, isConduit };
 
   if (!CONTROL_ROLES.has(role) && node.tag !== 'select') {
     const wraps = holds || role === 'row' || seenText(scene, node).length > MAX_WHOLE_NAME;

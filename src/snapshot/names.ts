@@ -14,6 +14,8 @@ const DEFAULT_CAPTIONS = new Map([
   ['file', 'Choose file'],
 ]);
 
+const WORDS = /[\p{L}\p{N}]/u;
+
 type Skip = (node: PageNode) => boolean;
 
 /** The text under a node, as `read` gives it for each piece, with a break round each block. */
@@ -57,10 +59,17 @@ function spokenText(scene: Scene, node: PageNode, skip: Skip): string {
   return shorten(oneLine(text), MAX_UNSEEN_NAME);
 }
 
-/** The text that a person sees, or failing that what stands in for it. */
+/** The words that a person sees, without arrows and ticks; or failing that, what stands in for them. */
 function contentName(scene: Scene, node: PageNode, skip: Skip): string {
-  const seen = oneLine(seenText(scene, node, skip));
-  return /[\p{L}\p{N}]/u.test(seen) ? seen : spokenText(scene, node, skip) || seen;
+  const isOrnament = (child: PageNode) =>
+    (child.tag.startsWith('::') || child.attributes.get('aria-hidden') === 'true') &&
+    !WORDS.test(child.text + seenText(scene, child));
+  const seen = oneLine(seenText(scene, node, (child) => skip(child) || isOrnament(child)));
+  if (WORDS.test(seen)) return seen;
+  const spoken = spokenText(scene, node, skip);
+  return WORDS.test(spoken)
+    ? spoken
+    : stated(node, 'title') || seen || oneLine(seenText(scene, node, skip));
 }
 
 /** The name that the page gives a node from outside its content. */
@@ -94,7 +103,7 @@ export function nameControl(
 ): Naming {
   const label = labelOf(scene, node);
   const skip: Skip = (child) => isControl(child) || NESTED_GROUPS.test(scene.role(child));
-  if (hasValue) return { name: label || fallbackName(node) };
+  if (hasValue) return { name: label || looseLabel(scene, node) || fallbackName(node) };
   if (node.tag === 'input') {
     const type = inputType(node);
     const face = scene.role(node) === 'button' ? stated(node, 'value') : '';
@@ -104,6 +113,20 @@ export function nameControl(
   const seen = oneLine(seenText(scene, node, skip));
   const isCovered = letters(label).includes(letters(seen));
   return { name: label, caption: isCovered ? undefined : seen };
+}
+
+/** A label that stands just before a field, or before its wrapper, without being tied to it. */
+function looseLabel(scene: Scene, node: PageNode): string {
+  for (let [at, level] = [node, 0]; at.parent && level < 3; [at, level] = [at.parent, level + 1]) {
+    const siblings = at.parent.children;
+    const label =
+      siblings.length < 12 &&
+      siblings.findLast(({ index, tag }) => index < at.index && tag !== '#text');
+    if (!label || label.tag !== 'label') continue;
+    const isTaken = scene.fieldOf(label)?.layout !== undefined;
+    return isTaken ? '' : contentName(scene, label, () => false);
+  }
+  return '';
 }
 
 function letters(text: string): string {

@@ -116,9 +116,14 @@ class Outliner {
     if (href) text += ` ${this.reading.linkAddress(node, href)}`;
     if (this.options.boxes) text += ` ${boxText(control.surface)}`;
     if (overflow) return this.out.alone(text, node);
-    this.out.item(text, node, hidden);
+    const indent = control.role === 'treeitem' ? this.#levelOf(node) : 0;
+    this.out.item(' '.repeat(Math.min(indent, 8)) + text, node, hidden);
     // A value runs to the end of its line, so that the next words are not taken for part of it.
     if (/\]( [a-z\d. -]+)?: /.test(text)) this.out.end();
+  }
+
+  #levelOf({ attributes }: PageNode): number {
+    return Math.max(0, Number(attributes.get('aria-level')) - 1) || this.#listDepth;
   }
 
   #options(select: PageNode, control: Control | undefined): void {
@@ -196,8 +201,16 @@ class Outliner {
 
   #children(node: PageNode): void {
     if (node.content) this.write(node.content.root);
-    else for (const child of node.children) this.write(child);
+    else for (const child of inReadingOrder(node.children)) this.write(child);
   }
+}
+
+/** Virtual lists and editors reuse their rows in any order, and place each by its position. */
+function inReadingOrder(children: PageNode[]): PageNode[] {
+  const isPlaced =
+    children.length > 2 &&
+    children.every(({ layout, tag }) => layout?.style.position === 'absolute' && tag !== '#text');
+  return isPlaced ? children.toSorted((a, b) => a.layout!.y - b.layout!.y) : children;
 }
 
 function floats({ layout }: PageNode): boolean {

@@ -9,7 +9,9 @@ const OWN_TEXT_ROLES = /^(?:list|table|grid|group|menu|listbox|combobox|textbox)
 const TICKING = /\d+:\d\d:\d\d|\d+ ?(?:s|sec|second|m|min|minute|h|hour)s? ago|just now/gi;
 const DESTRUCTIVE =
   /delete|remove|discard|revoke|trash|löschen|entfernen|supprimer|elimina|删除|移除|削除|^[×✕✖x]$/i;
+// A part with more text than this is a section, which is known by how it starts.
 const MAX_PIECES = 60;
+const HEADING_PIECES = 8;
 
 /** The rows and cards that tell controls apart where their own names do not. */
 export class Records {
@@ -99,7 +101,9 @@ export class Records {
     const drawn = parts.filter(
       (node) => node.tag === '#text' && node.layout && /\S/.test(node.text),
     );
-    const pieces = drawn.slice(0, MAX_PIECES).map(({ text }) => oneLine(text.replace(TICKING, '')));
+    const pieces = drawn
+      .slice(0, drawn.length > MAX_PIECES ? HEADING_PIECES : MAX_PIECES)
+      .map(({ text }) => oneLine(text.replace(TICKING, '')));
     if (drawn.some((node) => !closest(node, (at) => scene.role(at) === 'button'))) return pieces;
     // In a grid of inputs the first value is all that names the record.
     const value = descendants(record).find(

@@ -71,7 +71,8 @@ export function shapeItem(lines: Line[], depth: number): Line[] {
 
 /** Short things that a flex or grid box puts side by side read as one line. */
 export function shapeStrip(lines: Line[]): Line[] {
-  if (lines.length < 2 || !isShort(lines) || !canJoin(lines)) return lines;
+  const areApart = lines.every(({ node }, position) => node !== lines[position - 1]?.node);
+  if (lines.length < 2 || !areApart || !isShort(lines) || !canJoin(lines)) return lines;
   const boxes = lines.map(({ node }) => node.layout);
   const isLevel = boxes.every((box, position) => {
     const before = boxes[position - 1] ?? box;

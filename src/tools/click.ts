@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { modifierNames } from '../browser/keys.ts';
 import { Mouse } from '../browser/mouse.ts';
 import { closest } from '../model/page.ts';
+import { parseAddress } from '../policy/url.ts';
 import { chooseOptions } from '../session/choose.ts';
 import { pointAt } from '../session/point.ts';
 import { checkUsable } from '../session/reach.ts';
@@ -29,9 +30,13 @@ export const click = defineTool({
   async handle(call, args) {
     let readBack: ReadBack | undefined;
     let isPopup = false;
+    let href: string | undefined;
     const report = await call.act(
       async () => {
         const found = args.target === undefined ? undefined : await call.find(args.target);
+        href = found?.control.node.attributes.has('download')
+          ? undefined
+          : found?.control.node.attributes.get('href');
         const select = found && closest(found.control.node, ({ tag }) => tag === 'select');
         const control =
           select && !isListSelect(select) ? found.reading.controlOf(select) : undefined;
@@ -45,6 +50,11 @@ export const click = defineTool({
       },
       (reading) => readBack?.(reading),
     );
+    // Chromium drops such a navigation without a word.
+    const isDropped =
+      report.content === '' &&
+      /^(?:file|data|chrome|view-source|about):/.test(URL.parse(href ?? '')?.protocol ?? '');
+    if (isDropped) parseAddress(href!);
     if (!isPopup) return report;
     const options = call.view.snapshot(await call.read(), { target: args.target });
     return {

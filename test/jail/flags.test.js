@@ -20,6 +20,7 @@ test('the launch flags are exactly these', () => {
         "--disable-domain-reliability",
         "--disable-sync",
         "--component-updater=url-source=about:blank",
+        "--gaia-url=http://localhost:1",
         "--disable-extensions",
         "--disable-component-extensions-with-background-pages",
         "--disable-default-apps",

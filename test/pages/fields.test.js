@@ -79,6 +79,15 @@ describe('typing', () => {
     expect(await ok('type', { target: 'textbox "Notes"', text: 'a\nb' })).toMatch(/: a\n. {3}b/);
   });
 
+  test('an editor that keeps its own selection has all its text replaced', async () => {
+    await open(`<div style="position:relative"><textarea id=t aria-label=Code style="position:absolute;width:1px;height:1px;opacity:0"></textarea><pre id=view>old text</pre></div><script>
+      let all = false;
+      t.onkeydown = (e) => { if (e.ctrlKey && e.key == 'a') all = true };
+      t.oninput = () => { view.textContent = (all ? '' : view.textContent) + t.value; t.value = ''; all = false }</script>`);
+    await ok('type', { target: 'textbox "Code"', text: 'new' });
+    expect(await ok('snapshot')).toMatch(/\ntextbox "Code" \[e\d+\] editor\nnew\n/);
+  });
+
   test('keys report where the focus went', async () => {
     await open(
       `<input aria-label=A autofocus onkeydown="out.textContent=[event.key,event.code,event.ctrlKey]"><button>B</button>${out}`,
@@ -146,6 +155,18 @@ describe('widgets', () => {
     );
     const text = await ok('type', { target: 'combobox "City"', text: 'Os' });
     expect(await click(refOf(text, 'option "Oslo"'))).toContain(': Oslo');
+  });
+
+  test('a form and a selection both take the suggestion that typing brings', async () => {
+    const html = `<input id=i role=combobox aria-label=City oninput="l.innerHTML='<li role=option>'+i.value"><ul id=l role=listbox onclick="out.textContent='took '+l.textContent;l.innerHTML=''"></ul>${out}`;
+    await open(html);
+    expect(
+      await ok('fill_form', { fields: [{ target: 'combobox "City"', value: 'Oslo' }] }),
+    ).toContain('took Oslo');
+    await open(html);
+    expect(await ok('select_option', { target: 'combobox "City"', values: ['Rome'] })).toContain(
+      'took Rome',
+    );
   });
 
   test('a date picker is opened, picked from and checked', async () => {

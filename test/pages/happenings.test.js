@@ -146,6 +146,14 @@ describe('what is not a page', () => {
     expect(await click('button "Go"')).toMatch(new RegExp(`${wish}[^]*Fallback`));
   });
 
+  test.each(['file:///etc/passwd', 'data:text/html,x', 'chrome://version', 'about:version'])(
+    'a link to %s is refused',
+    async (href) => {
+      await open(`<a href="${href}">Go</a>`);
+      await refused('blocked_scheme', 'click', { target: 'link "Go"' });
+    },
+  );
+
   test('a bot wall is called one, and an article about them is not', async () => {
     expect(
       await open(

@@ -115,6 +115,11 @@ describe('a page that never rests', () => {
     ],
     ['ticks', () => '(function next() { tick.textContent = Date.now(); setTimeout(next, 10) })()'],
     [
+      'keeps a shared worker',
+      () =>
+        `b.onmousedown = () => new SharedWorker('${rig.site.page((_, response) => response.setHeader('content-type', 'text/javascript').end(''))}')`,
+    ],
+    [
       'spins an icon',
       () => 'tick.animate({ rotate: "1turn" }, { duration: 500, iterations: Infinity })',
     ],

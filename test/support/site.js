@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { connect } from './client.js';
 
 /** A loopback server whose routes are HTML strings or handlers. It records what it is asked. */
-export async function startSite(host = '127.0.0.1') {
+async function startSite(host = '127.0.0.1') {
   const routes = new Map();
   const requests = [];
   const server = createServer(async (request, response) => {
