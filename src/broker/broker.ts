@@ -1,25 +1,51 @@
-import { Operation } from '../browser/operation.ts';
+import { announce } from '../asks/announce.ts';
+import { AskQueue } from '../asks/queue.ts';
+import { LivePolicy } from '../config/live-policy.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Ask } from '../model/ask.ts';
 import type { Caller } from '../model/caller.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { ToolResult } from '../model/result.ts';
+import { asRefusal } from '../session/faults.ts';
+import { LaunchQueue } from '../session/launch-queue.ts';
+import type { Services } from '../session/services.ts';
+import { AuditLog } from '../store/audit.ts';
+import { Grants } from '../store/grants.ts';
+import { Vault } from '../store/vault.ts';
 import { tools } from '../tools/table.ts';
-import { asRefusal, pass } from './gate.ts';
+import { OperatorControls } from './controls.ts';
+import { pass } from './gate.ts';
 import { failure, render } from './render.ts';
 import { Sessions } from './sessions.ts';
 
-// MCP clients give up on a call after 45 seconds or more.
-const CALL_MS = 35_000;
 const SESSION_NAME = /^[^\p{C}]{1,100}$/u;
+const WATCHED_WAIT_SECONDS = 40;
 
 /** Owns the browsers. Every call from every door comes through here. */
 export class Broker {
   /** Called when the last session has ended. */
   onIdle?: () => void;
+  /** For the operator's door alone. */
+  readonly controls: OperatorControls;
+  readonly #services: Services;
   readonly #sessions: Sessions;
 
   constructor(settings: Settings) {
-    this.#sessions = new Sessions(settings, () => this.onIdle?.());
+    this.#services = {
+      settings,
+      policy: new LivePolicy(settings),
+      grants: new Grants(),
+      vault: new Vault(),
+      audit: new AuditLog(),
+      asks: new AskQueue((ask, isQuiet) => this.#onAsk(ask, isQuiet)),
+      launches: new LaunchQueue(),
+      onChange: () => this.controls.tell(),
+    };
+    this.#sessions = new Sessions(this.#services, {
+      onIdle: () => this.onIdle?.(),
+      onNew: (session) => this.controls.onNewSession(session),
+    });
+    this.controls = new OperatorControls(this.#services, this.#sessions);
   }
 
   get sessionCount(): number {
@@ -33,48 +59,38 @@ export class Broker {
     given: unknown,
     signal?: AbortSignal,
   ): Promise<ToolResult> {
-    const op = new Operation(performance.now() + CALL_MS);
-    const cancel = () =>
-      op.fail(
-        new Refusal(
-          'cancelled',
-          'The call was cancelled.',
-          'Take a snapshot to see how far it got.',
-        ),
-      );
-    const expire = () =>
-      op.fail(
-        new Refusal(
-          'timeout',
-          `The call took over ${CALL_MS / 1000} seconds.`,
-          'Take a snapshot to see how far it got.',
-        ),
-      );
-    const deadline = setTimeout(expire, CALL_MS);
-    signal?.addEventListener('abort', cancel);
-    if (signal?.aborted) cancel();
+    const { settings, audit } = this.#services;
+    const tool = tools.find((candidate) => candidate.name === name);
+    let session = 'default';
     try {
-      const tool = tools.find((candidate) => candidate.name === name);
       if (!tool)
         throw new Refusal(
           'invalid_input',
           'There is no such tool, and none runs script.',
           'Use one from the list of tools.',
         );
-      const { session, args } = splitArguments(given);
-      const job = tool.run(args);
-      if (job) return await pass(op, this.#sessions.use(caller.id, session), { tool, caller, job });
-      const wasOpen = await this.#sessions.end(caller.id, session);
+      const split = splitArguments(given);
+      session = split.session;
+      const work = tool.run(split.args);
+      const askWaitMs =
+        1000 * (settings.askWait ?? (this.controls.isWatched ? WATCHED_WAIT_SECONDS : 0));
+      if (work)
+        return await pass(this.#sessions.use(caller.id, session), {
+          tool,
+          work,
+          caller,
+          signal,
+          askWaitMs,
+        });
+      const ended = await this.#sessions.end(caller.id, session);
+      audit.write({ event: 'call', session: ended ?? session, tool: tool.name, outcome: 'ok' });
       return render({
-        notices: [{ note: wasOpen ? 'The session is closed.' : 'No session was open.' }],
+        notices: [{ note: ended ? 'The session is closed.' : 'No session was open.' }],
       });
     } catch (error) {
-      return failure(asRefusal(error));
-    } finally {
-      clearTimeout(deadline);
-      signal?.removeEventListener('abort', cancel);
-      // Whatever the call left waiting ends with it.
-      cancel();
+      const refusal = asRefusal(error);
+      audit.write({ event: 'call', session, tool: tool?.name, outcome: refusal.code });
+      return failure(refusal);
     }
   }
 
@@ -88,8 +104,27 @@ export class Broker {
     return this.#sessions.endAll(callerId);
   }
 
-  close(): Promise<void> {
-    return this.#sessions.close();
+  async close(): Promise<void> {
+    await this.#sessions.close();
+    this.#services.policy.close();
+    this.#services.audit.close();
+  }
+
+  #onAsk(ask: Ask, isQuiet: boolean): void {
+    const { session, url, status, ask_id, kind, answered_by, detail } = ask;
+    const isNew = status === 'pending';
+    this.#services.audit.write({
+      event: isNew ? 'ask' : 'answer',
+      session,
+      url,
+      outcome: status,
+      ask_id,
+      kind,
+      answered_by,
+      detail,
+    });
+    if (isNew) announce(ask, isQuiet, this.#services.settings);
+    this.controls.tell();
   }
 }
 

@@ -1,16 +1,15 @@
-import type { Operation } from '../browser/operation.ts';
-import { ProtocolError } from '../browser/pipe.ts';
 import { gloveboxPaths } from '../config/paths.ts';
 import { saveNew } from '../files/save.ts';
 import type { Caller } from '../model/caller.ts';
-import { Refusal } from '../model/refusal.ts';
 import type { Notice, Report } from '../model/report.ts';
 import type { ToolResult } from '../model/result.ts';
-import { Call } from '../session/call.ts';
 import type { Desk } from '../session/desk.ts';
+import { asRefusal } from '../session/faults.ts';
 import type { Session } from '../session/session.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Tool, Work } from '../tools/tool.ts';
+import { inspect } from './inspect.ts';
 import { render } from './render.ts';
+import { awaitAnswer, untoldAnswers } from './waiting.ts';
 
 const EXTENSIONS = {
   'image/png': ['.png'],
@@ -19,40 +18,109 @@ const EXTENSIONS = {
   text: ['.txt', '.md', '.log'],
 };
 
-export interface Work {
+export interface Passage {
   tool: Tool;
+  work: Work;
   caller: Caller;
-  job(call: Call): Promise<Report>;
+  signal?: AbortSignal;
+  /** How long a call waits for the operator's answer. */
+  askWaitMs: number;
 }
 
-/** Runs a checked call in its turn, adds what happened meanwhile, and renders it. Never rejects. */
-export async function pass(
-  op: Operation,
-  session: Session,
-  { tool, caller, job }: Work,
-): Promise<ToolResult> {
-  const redact = (text: string) => session.secrets.redact(text);
-  let desk: Desk | undefined;
-  let hasActed = () => false;
-  let report = await session
-    .inTurn(op, (ready) => {
-      desk = ready;
-      const inputs = new Map(ready.browser.tabs.map((tab) => [tab, tab.inputs]));
-      hasActed = () => ready.browser.tabs.some((tab) => tab.inputs > (inputs.get(tab) ?? 0));
-      return job(new Call(op, caller, session, ready));
-    })
-    .catch((error: unknown): Report => ({ refusal: asRefusal(error) }));
+/** In: pause, policy, ask, act. Out: what happened meanwhile, guards, fence, log. Never rejects. */
+export async function pass(session: Session, passage: Passage): Promise<ToolResult> {
+  const startedAt = performance.now();
+  const first = await act(session, passage);
+  let report = await awaitAnswer(
+    session,
+    first,
+    startedAt,
+    first.waitMs ?? passage.askWaitMs,
+    passage.signal,
+  );
 
-  if (desk) {
-    const tab = desk.current;
-    desk.tellOfPopups();
-    const notices = [...session.journal.take(), ...dialogNotice(desk), ...(report.notices ?? [])];
-    // A dialog is no failure for the action that opened it, nor for a look at the page.
-    const isAnswer =
-      report.refusal?.code === 'dialog_open' && (tool.effect === 'reads' || hasActed());
-    const url = tab && tab.navigation.url !== 'about:blank' ? tab.navigation.url : undefined;
-    report = { ...report, url, notices, refusal: isAnswer ? undefined : report.refusal };
-  }
+  // Paused means blind: only Glovebox's own words get through.
+  const isBlind = session.pause.reason !== undefined;
+  if (isBlind) report = blinded(session, report, 'job' in passage.work);
+  else if (session.desk)
+    report = await inspect(session, withHappenings(session, session.desk, report));
+  const result = await deliver(session, report);
+
+  const { url, status, error, file: path } = result;
+  const address = URL.parse(url ?? '');
+  const rule = address ? session.wall.ruleFor(address) : undefined;
+  const ms = Math.round(performance.now() - startedAt);
+  session.log({
+    event: 'call',
+    tool: passage.tool.name,
+    outcome: error?.code ?? 'ok',
+    url,
+    status,
+    rule,
+    path,
+    ms,
+    ask_id: result.ask_id,
+  });
+  session.services.onChange();
+  return result;
+}
+
+async function act(session: Session, { tool, work, caller, signal }: Passage): Promise<Report> {
+  if ('outOfTurn' in work)
+    return work
+      .outOfTurn(session, signal)
+      .catch((error: unknown) => ({ refusal: asRefusal(error) }));
+  let hasActed = () => false;
+  const report = await session.run(
+    (call) => {
+      const { tabs } = call.desk.browser;
+      const inputs = new Map(tabs.map((tab) => [tab, tab.inputs]));
+      hasActed = () => tabs.some((tab) => tab.inputs > (inputs.get(tab) ?? 0));
+      for (const notice of untoldAnswers(session)) session.journal.add(notice);
+      return work.job(call);
+    },
+    caller,
+    signal,
+  );
+  // A dialog is no failure for the action that opened it, nor for a look at the page.
+  const isAnswer =
+    report.refusal?.code === 'dialog_open' && (tool.effect === 'reads' || hasActed());
+  return isAnswer ? { ...report, refusal: undefined } : report;
+}
+
+function blinded({ pause }: Session, { refusal, notices = [] }: Report, wasJob: boolean): Report {
+  if (refusal?.code === 'approval_pending' || (!wasJob && refusal && !refusal.pageText))
+    return { refusal };
+  const isStatus = !wasJob && !refusal && notices[0]?.note === pause.refusal?.message;
+  return isStatus ? { notices } : { refusal: pause.refusal };
+}
+
+function withHappenings(session: Session, desk: Desk, report: Report): Report {
+  const tab = desk.current;
+  desk.tellOfPopups();
+  session.access.endVisits(desk.browser.tabs);
+  if (tab) session.access.askForAssets(tab);
+  const notices = [...session.journal.take(), ...dialogNotice(desk), ...(report.notices ?? [])];
+  return {
+    ...report,
+    notices,
+    url: tab && tab.navigation.url !== 'about:blank' ? tab.navigation.url : undefined,
+  };
+}
+
+function dialogNotice({ current }: Desk): Notice[] {
+  if (!current?.dialog) return [];
+  const { type, message, defaultPrompt } = current.dialog;
+  const words = type === 'beforeunload' ? 'Leave this page? Changes may not be saved.' : message;
+  const note = `A dialog (${type}) is open, and the page waits for it. Answer it with browser_handle_dialog.`;
+  return [
+    { note, detail: `dialog: ${words}${defaultPrompt ? ` (default: ${defaultPrompt})` : ''}` },
+  ];
+}
+
+/** Renders a report, and saves it instead if it names a file. */
+async function deliver(session: Session, report: Report): Promise<ToolResult> {
+  const redact = (text: string) => session.secrets.redact(text);
   const result = render(report, redact);
   if (report.saveAs === undefined || report.refusal) return result;
   try {
@@ -65,34 +133,4 @@ export async function pass(
   } catch (error) {
     return render({ ...report, refusal: asRefusal(error) }, redact);
   }
-}
-
-function dialogNotice({ current }: Desk): Notice[] {
-  if (!current?.dialog) return [];
-  const { type, message, defaultPrompt } = current.dialog;
-  const words = type === 'beforeunload' ? 'Leave this page? Changes may not be saved.' : message;
-  return [
-    {
-      note: `A dialog (${type}) is open, and the page waits for it. Answer it with browser_handle_dialog.`,
-      detail: `dialog: ${words}${defaultPrompt ? ` (default: ${defaultPrompt})` : ''}`,
-    },
-  ];
-}
-
-/** What Chromium or a bug says may hold anything, so it goes to the operator's log and no further. */
-export function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  if (error instanceof ProtocolError) {
-    return new Refusal(
-      'stale_ref',
-      'The page changed in the middle of the call.',
-      'Take a snapshot, and try again.',
-    );
-  }
-  console.error(error);
-  return new Refusal(
-    'internal',
-    'Glovebox met a fault of its own.',
-    'Try again. If it repeats, close the session and tell the operator.',
-  );
 }

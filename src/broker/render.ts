@@ -14,7 +14,7 @@ export function render(
   report: Report,
   redact: (text: string) => string = redactAddresses,
 ): ToolResult {
-  const { refusal, notices = [], status, cursor, image, file } = report;
+  const { refusal, notices = [], status, cursor, image, file, form_risk, injection_flags } = report;
   const clean = (text: string) => redact(visibleText(text));
   const within = (text: string, tokens: number) => shorten(text, measure(text, tokens).end);
 
@@ -40,12 +40,17 @@ export function render(
   const tag = `untrusted-${randomBytes(6).readUIntBE(0, 6).toString(36).padStart(8, '0').slice(-8)}`;
   const text = [
     ...(error ? [`${error.code}: ${error.cause} ${error.next}`] : []),
+    ...(form_risk ? [`form_risk: ${form_risk.join(', ')}`] : []),
+    ...(injection_flags ? [`injection_flags: ${injection_flags.join(', ')}`] : []),
     ...notes,
     ...(fenced.length > 0 ? [`<${tag}>`, ...fenced, `</${tag}>`] : []),
   ].join('\n');
   return {
     untrusted_input: true,
     error,
+    ask_id: refusal?.askId,
+    form_risk,
+    injection_flags,
     notes,
     url,
     title,

@@ -1,7 +1,6 @@
-import type { Settings } from '../config/settings.ts';
+import { randomBytes } from 'node:crypto';
 import { Refusal } from '../model/refusal.ts';
-import { compilePolicy, type Policy } from '../policy/policy.ts';
-import { LaunchQueue } from '../session/launch-queue.ts';
+import type { Services } from '../session/services.ts';
 import { Session } from '../session/session.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -9,33 +8,35 @@ const MAX_SESSIONS = 64;
 
 interface Entry {
   callerId: string;
+  /** The agent's name for it. */
+  name: string;
   session: Session;
+  startedAt: Date;
+  lastCallAt: Date;
   idle: NodeJS.Timeout;
 }
 
 /** Who owns which session. A name means something only together with its caller. */
 export class Sessions {
-  readonly #policy: Policy;
-  readonly #launches = new LaunchQueue();
   readonly #entries = new Map<string, Entry>();
   readonly #closing = new Set<Promise<void>>();
   #spare?: Session;
   #closed = false;
 
   constructor(
-    private readonly settings: Settings,
-    private readonly onIdle: () => void,
-  ) {
-    this.#policy = compilePolicy(settings);
-  }
+    private readonly services: Services,
+    private readonly events: { onIdle(): void; onNew(session: Session): void },
+  ) {}
 
-  /** A session that has never opened a page holds nothing, so it keeps no broker alive. */
+  /** A session that has neither opened a page nor asked for one holds nothing, so it keeps no broker alive. */
   get count(): number {
-    return this.#open.filter(({ wall }) => wall.hasAdmitted).length;
+    const isWaiting = ({ approvals }: Session) => approvals.tickets.some(({ isTold }) => !isTold);
+    return this.list().filter(({ session }) => session.wall.hasAdmitted || isWaiting(session))
+      .length;
   }
 
-  get #open(): Session[] {
-    return [...this.#entries.values()].flatMap(({ session }) => (session.ended ? [] : session));
+  list(): Entry[] {
+    return [...this.#entries.values()].filter(({ session }) => !session.ended);
   }
 
   warm(): void {
@@ -48,11 +49,12 @@ export class Sessions {
     const known = this.#entries.get(key);
     if (known && !known.session.ended) {
       known.idle.refresh();
+      known.lastCallAt = new Date();
       return known.session;
     }
     if (this.#closed)
       throw new Refusal('unavailable', 'Glovebox is shutting down.', 'Try again once it is back.');
-    if (this.#open.length >= MAX_SESSIONS)
+    if (this.list().length >= MAX_SESSIONS)
       throw new Refusal(
         'limit',
         `There are ${MAX_SESSIONS} sessions already.`,
@@ -77,20 +79,32 @@ export class Sessions {
           'Call again.',
         ),
       );
+    // A person at work in a session makes no calls.
+    const idle = setTimeout(
+      () => void (session.stage.isTakenOver ? idle.refresh() : rest()),
+      IDLE_MS,
+    ).unref();
     this.#entries.set(key, {
       callerId,
+      name,
       session,
-      idle: setTimeout(() => void rest(), IDLE_MS).unref(),
+      idle,
+      startedAt: new Date(),
+      lastCallAt: new Date(),
     });
+    session.name = `${name}-${randomBytes(2).toString('hex')}`;
+    session.log({ event: 'session', outcome: 'started' });
+    this.events.onNew(session);
     return session;
   }
 
-  /** Whether there was such a session. */
-  async end(callerId: string, name: string): Promise<boolean> {
+  /** Gives the operator's name for the session, if there was one. A pause holds against closing too. */
+  async end(callerId: string, name: string): Promise<string | undefined> {
     const key = keyOf(callerId, name);
-    const isOpen = this.#entries.has(key);
+    const session = this.#entries.get(key)?.session;
+    if (session?.pause.refusal && !session.ended) throw session.pause.refusal;
     await this.#remove(([other]) => other === key);
-    return isOpen;
+    return session?.name;
   }
 
   endAll(callerId: string): Promise<void> {
@@ -103,7 +117,7 @@ export class Sessions {
   }
 
   #start(): Session {
-    return new Session(this.settings, this.#policy, this.#launches);
+    return new Session(this.services);
   }
 
   async #remove(test: (entry: [string, Entry]) => boolean): Promise<void> {
@@ -120,7 +134,7 @@ export class Sessions {
     this.#closing.add(closing);
     await closing;
     this.#closing.delete(closing);
-    if (this.count === 0) this.onIdle();
+    if (this.count === 0) this.events.onIdle();
   }
 }
 

@@ -3,7 +3,7 @@ import type { BrowserProcess } from '../jail/launch.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Operation } from './operation.ts';
 import { Pipe, type Cdp } from './pipe.ts';
-import { gateRequests, type RequestRules } from './request-gate.ts';
+import { gateRequests, stopRequests, type RequestRules } from './request-gate.ts';
 import { Tab, type TabHost } from './tab.ts';
 import {
   applyDisplay,
@@ -29,7 +29,7 @@ export class Browser {
   readonly tabs: Tab[] = [];
   readonly tracer: Tracer;
   readonly ready: Promise<unknown>;
-  readonly #root: Cdp;
+  readonly root: Cdp;
   readonly #setUp = new Map<string, Promise<unknown>>();
   readonly #webWorkers = new Set<string>();
   readonly #sleepers = new Set<() => void>();
@@ -40,10 +40,10 @@ export class Browser {
   constructor(
     private readonly process: BrowserProcess,
     private readonly locale: string,
-    rules: RequestRules,
+    private readonly rules: RequestRules,
     private readonly host: BrowserHost,
   ) {
-    const root = (this.#root = new Pipe(process.input, process.output).root);
+    const root = (this.root = new Pipe(process.input, process.output).root);
     this.tracer = new Tracer(root);
     this.#adopt(root);
     root.on('Browser.downloadWillBegin', ({ frameId, suggestedFilename }) =>
@@ -54,6 +54,11 @@ export class Browser {
       attachChildren(root),
       root.send('Browser.setDownloadBehavior', { behavior: 'deny', eventsEnabled: true }),
     ]);
+  }
+
+  /** The rules now stop other requests than before. */
+  regate(): Promise<unknown> {
+    return stopRequests(this.root, this.rules);
   }
 
   tabOf(frameId: string): Tab | undefined {
@@ -77,7 +82,7 @@ export class Browser {
     const browserContextId = isPreview ? await this.#contextForPreviews() : undefined;
     this.#creating++;
     try {
-      const { targetId } = await this.#root.send('Target.createTarget', {
+      const { targetId } = await this.root.send('Target.createTarget', {
         url: 'about:blank',
         browserContextId,
       });
@@ -93,7 +98,7 @@ export class Browser {
 
   /** The tab leaves the list at once: a page that is stuck can take a while to end. */
   closeTab(tab: Tab): void {
-    this.#root.post('Target.closeTarget', { targetId: tab.id });
+    this.root.post('Target.closeTarget', { targetId: tab.id });
     this.#forget(tab);
   }
 
@@ -121,8 +126,8 @@ export class Browser {
   async #contextForPreviews(): Promise<string> {
     if (this.#previewContext) return this.#previewContext;
     const proxy = { proxyServer: this.process.previewProxy, proxyBypassList: '<-loopback>' };
-    const { browserContextId } = await this.#root.send('Target.createBrowserContext', proxy);
-    await this.#root.send('Browser.setDownloadBehavior', {
+    const { browserContextId } = await this.root.send('Target.createBrowserContext', proxy);
+    await this.root.send('Browser.setDownloadBehavior', {
       behavior: 'deny',
       eventsEnabled: true,
       browserContextId,
@@ -145,7 +150,7 @@ export class Browser {
 
   #attach(cdp: Cdp, info: Protocol.Target.TargetInfo, parent: Cdp, owner: Tab | undefined): void {
     const { type, targetId } = info;
-    const close = () => this.#root.post('Target.closeTarget', { targetId });
+    const close = () => this.root.post('Target.closeTarget', { targetId });
     const isPreview = !!this.#previewContext && info.browserContextId === this.#previewContext;
     let tab = owner;
     let steps: Promise<unknown>[] = [];

@@ -32,6 +32,10 @@ export class ConsoleLog {
     this.dropped = 0;
   }
 
+  clear(): void {
+    this.messages.length = 0;
+  }
+
   watch(cdp: Cdp): void {
     cdp.on('Runtime.consoleAPICalled', ({ type, args, stackTrace }) => {
       if (/^(?:clear|endGroup|profile)/.test(type)) return;

@@ -260,7 +260,7 @@ class Decoder {
       node.value = this.#clean(index);
       return;
     }
-    node.secret = { filled: value !== '', equals: (text) => text === value };
+    node.secret = { filled: value !== '', reveal: () => value };
     node.attributes = new Map([...node.attributes].filter(([name]) => name !== 'value'));
   }
 

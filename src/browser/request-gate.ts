@@ -1,43 +1,64 @@
+import type { Protocol } from 'devtools-protocol';
 import type { Cdp } from './pipe.ts';
 
+const BROWSER_HEADERS = /^(?:referer|origin|cookie|user-agent|accept.*|sec-.*|content-type)$/;
+
 export interface PausedRequest {
+  id: string;
+  /** Its id in the page's own events. */
+  networkId?: string;
+  /** The request whose answer redirected to this one. */
+  redirectOf?: string;
   url: URL;
   method: string;
   isDocument: boolean;
+  isPreflight: boolean;
   frameId: string;
+  contentType: string;
+  /** Without the bytes of files and blobs, which Chromium does not show. */
+  body: string;
+  /** All that the page put in it: the path and query, the headers and the body. */
+  carries: string;
+}
+
+interface Credential {
+  username: string;
+  password: string;
 }
 
 /** What the proxy cannot see inside HTTPS is decided here. */
 export interface RequestRules {
   /** Documents always stop at the gate. These globs stop other requests too. */
-  patterns: readonly string[];
-  admits(request: PausedRequest): boolean;
+  patterns(): readonly string[];
+  /** A request is held for as long as its promise is. */
+  admits(request: PausedRequest): boolean | Promise<boolean>;
   /** Set when some origin may have a certificate that nobody vouches for. */
   acceptsCertificate?(url: URL): boolean;
-  proxyCredential?: { username: string; password: string };
+  proxyCredential?: Credential;
+  siteCredential(origin: string): Credential | undefined;
 }
 
 /** On the browser's own target, since a page's target misses the requests of workers. */
 export function gateRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
-  root.on('Fetch.requestPaused', ({ requestId, request, resourceType, frameId }) => {
-    const url = URL.parse(request.url);
-    const isDocument = resourceType === 'Document';
-    if (url && rules.admits({ url, method: request.method, isDocument, frameId })) {
-      return root.post('Fetch.continueRequest', { requestId });
-    }
+  root.on('Fetch.requestPaused', (event) => {
+    const { requestId } = event;
     // An aborted navigation leaves the page as it was.
-    root.post('Fetch.failRequest', {
-      requestId,
-      errorReason: isDocument ? 'Aborted' : 'BlockedByClient',
-    });
+    const errorReason = event.resourceType === 'Document' ? 'Aborted' : 'BlockedByClient';
+    const decide = (isAdmitted: boolean) =>
+      isAdmitted
+        ? root.post('Fetch.continueRequest', { requestId })
+        : root.post('Fetch.failRequest', { requestId, errorReason });
+    (async () => rules.admits(describe(event)))().then(decide, () => decide(false));
   });
-  root.on('Fetch.authRequired', ({ requestId, authChallenge }) => {
-    const credential = authChallenge.source === 'Proxy' ? rules.proxyCredential : undefined;
+  root.on('Fetch.authRequired', ({ requestId, authChallenge: { source, origin } }) => {
+    const credential = source === 'Proxy' ? rules.proxyCredential : rules.siteCredential(origin);
+    const { username, password } = credential ?? {};
     root.post('Fetch.continueWithAuth', {
       requestId,
       authChallengeResponse: {
         response: credential ? 'ProvideCredentials' : 'CancelAuth',
-        ...credential,
+        username,
+        password,
       },
     });
   });
@@ -49,14 +70,53 @@ export function gateRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
     });
   });
 
-  const patterns = [
-    { resourceType: 'Document' as const },
-    ...rules.patterns.map((urlPattern) => ({ urlPattern })),
-  ];
   return Promise.all([
-    root.send('Fetch.enable', { patterns, handleAuthRequests: true }),
+    stopRequests(root, rules),
     rules.acceptsCertificate && root.send('Security.enable'),
     rules.acceptsCertificate &&
       root.send('Security.setOverrideCertificateErrors', { override: true }),
   ]);
+}
+
+/** Sets which requests stop. Those that are held stay held. */
+export function stopRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
+  const patterns = [
+    { resourceType: 'Document' as const },
+    ...rules.patterns().map((urlPattern) => ({ urlPattern })),
+  ];
+  return root.send('Fetch.enable', { patterns, handleAuthRequests: true });
+}
+
+function describe(event: Protocol.Fetch.RequestPausedEvent): PausedRequest {
+  const {
+    request,
+    requestId: id,
+    networkId,
+    redirectedRequestId: redirectOf,
+    resourceType,
+    frameId,
+  } = event;
+  const url = new URL(request.url);
+  const headers = new Map(
+    Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), String(value)]),
+  );
+  const parts =
+    request.postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')) ?? [];
+  const body = Buffer.concat(parts).toString();
+  const written = [...headers]
+    .filter(([name]) => !BROWSER_HEADERS.test(name))
+    .map(([, value]) => value);
+  return {
+    id,
+    networkId,
+    redirectOf,
+    url,
+    method: request.method,
+    isDocument: resourceType === 'Document',
+    isPreflight: request.method === 'OPTIONS' && headers.has('access-control-request-method'),
+    frameId,
+    contentType: headers.get('content-type') ?? '',
+    body,
+    carries: [request.url, ...written, body].join('\n'),
+  };
 }

@@ -1,12 +1,14 @@
-import { overlap, type Box, type Page, type PageNode } from '../model/page.ts';
+import { overlap, viewportBox, type Box, type Page, type PageNode } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Image } from '../model/result.ts';
-import { boxOnScreen } from './aim.ts';
+import { boxOnScreen, type Point } from './aim.ts';
 import type { Operation } from './operation.ts';
 import type { Tab } from './tab.ts';
 
 export interface Framing {
   node?: PageNode;
+  /** Painted over. */
+  secrets: readonly PageNode[];
   fullPage?: boolean;
   type: 'png' | 'jpeg' | 'webp';
 }
@@ -20,11 +22,10 @@ export async function screenshot(
   op: Operation,
   tab: Tab,
   page: Page,
-  { node, fullPage, type }: Framing,
+  { node, secrets, fullPage, type }: Framing,
 ): Promise<{ image: Image; shown: Box; wanted: Box }> {
   if (node)
     await op.send(tab.cdpOf(node), 'DOM.scrollIntoViewIfNeeded', { backendNodeId: node.id });
-  const secrets = page.nodes.filter(({ secret, layout }) => secret?.filled && layout);
   const [{ cssLayoutViewport: view }, own, ...masks] = await Promise.all([
     op.send(tab.cdp, 'Page.getLayoutMetrics'),
     node && boxOnScreen(op, tab, node),
@@ -73,12 +74,25 @@ export async function screenshot(
   };
 }
 
+/** The viewport, masked where the last capture had these nodes. It makes no call to the page. */
+export async function maskedViewport(tab: Tab, secrets: readonly PageNode[]): Promise<Image> {
+  const { data } = await tab.cdp.send('Page.captureScreenshot', {
+    format: 'png',
+    optimizeForSpeed: true,
+  });
+  const boxes = secrets.map((node) => whole(viewportBox(node)));
+  return {
+    mimeType: 'image/png',
+    data: boxes.length > 0 ? await masked(data, { x: 0, y: 0 }, boxes) : data,
+  };
+}
+
 function whole({ x, y, width, height }: Box): Box {
   return { x: Math.floor(x), y: Math.floor(y), width: Math.ceil(width), height: Math.ceil(height) };
 }
 
 /** Even a row of dots gives a password's length away. */
-async function masked(data: string, shown: Box, boxes: readonly Box[]): Promise<string> {
+async function masked(data: string, shown: Point, boxes: readonly Box[]): Promise<string> {
   const { PNG } = (await import('pngjs')).default;
   const png = PNG.sync.read(Buffer.from(data, 'base64'));
   for (const box of boxes) {

@@ -44,6 +44,16 @@ export class Traffic {
     return (this.#unprompted.get(shape) ?? 0) > 1;
   }
 
+  clear(): void {
+    this.#exchanges.clear();
+  }
+
+  /** A request that was held counts as made now, by the action that lets it go. */
+  resume(id: string | undefined): void {
+    const exchange = this.#exchanges.get(id ?? '');
+    if (exchange) Object.assign(exchange, { startedAt: performance.now(), shape: '' });
+  }
+
   /** A new top document has taken over. */
   restart(loaderId: string): void {
     this.#unprompted.clear();

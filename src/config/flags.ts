@@ -16,7 +16,6 @@ const flags = {
   // Commander reads a lone --no-x as the negation of x, with a default that would beat the files.
   noAsk: ['--no-ask, --noAsk', 'refuse whatever would ask'],
   askWebhook: ['--ask-webhook <url>', 'announce each ask to this address'],
-  askElicit: ['--ask-elicit', 'let the MCP client put asks to its user'],
   notify: ['--notify <on|off>', 'announce asks on the desktop; on by default'],
   resolve: ['--resolve <host=ip>', 'use this address instead of DNS'],
   vpnFakeIp: ['--vpn-fake-ip', "accept a VPN's DNS answers from 198.18.0.0/15 for allowed names"],

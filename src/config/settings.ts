@@ -28,7 +28,6 @@ export function settingsSchema(folder: string) {
     askWait: amount(0, 40, 'seconds').optional(),
     noAsk: toggle.optional(),
     askWebhook: text(checkEndpoint).optional(),
-    askElicit: toggle.optional(),
     notify: z.union([z.boolean(), z.stringbool()], 'It must be on or off.').optional(),
     resolve: list(checkOverride),
     vpnFakeIp: toggle.optional(),
@@ -56,7 +55,6 @@ export type Layer = z.output<ReturnType<typeof settingsSchema>>;
 export const defaults = {
   preset: 'standard',
   noAsk: false,
-  askElicit: false,
   notify: true,
   vpnFakeIp: false,
   maxDownloadMb: 100,

@@ -1,4 +1,6 @@
-const REDACTED = '[redacted]';
+import { inBase64, spellings } from './leaks.ts';
+
+export const REDACTED = '[redacted]';
 const CREDENTIAL_NAMES =
   'code|(?:[a-z]{1,16}[_-]?){0,2}(?:token|secret|password|signature|credential)|passwd|pwd|otp|jwt|sig|' +
   'api[_-]?key|auth|authorization|auth[_-]?code|code_verifier|ticket|assertion|' +
@@ -20,12 +22,35 @@ export function redactAddresses(text: string): string {
 
 // A shorter secret is too likely to be part of an ordinary word.
 const MIN_ECHO_LENGTH = 6;
+const MIN_GUARDED_LENGTH = 4;
 const MAX_FIELDS = 200;
 
 /** The values that a session's password fields hold, so that echoes of them can be taken out. */
 export class Secrets {
   readonly #byField = new Map<string, string>();
+  /** Secrets that the agent does not know: the vault's, and a person's. They are never forgotten. */
+  readonly #guarded = new Set<string>();
   #spellings: string[] = [];
+
+  get hasGuarded(): boolean {
+    return this.#guarded.size > 0;
+  }
+
+  isGuarded(value: string): boolean {
+    return this.#guarded.has(value);
+  }
+
+  guard(value: string): void {
+    if (value !== '') this.#guarded.add(value);
+    this.#respell();
+  }
+
+  /** Guards what every secret field holds or last held, and gives those values. */
+  guardAll(): string[] {
+    const values = [...this.#byField.values()];
+    for (const value of values) this.guard(value);
+    return values;
+  }
 
   /** A field stays secret once it was, as when "show password" changes its type. */
   isField(field: string): boolean {
@@ -33,7 +58,10 @@ export class Secrets {
   }
 
   isValue(value: string): boolean {
-    return value !== '' && [...this.#byField.values()].includes(value);
+    return (
+      value !== '' &&
+      ([...this.#byField.values()].includes(value) || (value.length > 1 && this.isGuarded(value)))
+    );
   }
 
   remember(field: string, value: string): void {
@@ -41,21 +69,23 @@ export class Secrets {
     if (known !== undefined && (value === '' || value === known)) return;
     this.#byField.set(field, value);
     if (this.#byField.size > MAX_FIELDS) this.#byField.delete(this.#byField.keys().next().value!);
-    const values = [...this.#byField.values()].filter(({ length }) => length >= MIN_ECHO_LENGTH);
-    this.#spellings = [...new Set(values.flatMap(spellings))].toSorted(
-      (a, b) => b.length - a.length,
-    );
+    this.#respell();
+  }
+
+  #respell(): void {
+    const typed = [...this.#byField.values()].filter(({ length }) => length >= MIN_ECHO_LENGTH);
+    const guarded = [...this.#guarded].filter(({ length }) => length >= MIN_GUARDED_LENGTH);
+    const disguised = guarded.flatMap((value) => [
+      value.toUpperCase(),
+      value.toLowerCase(),
+      ...inBase64(value),
+    ]);
+    const all = new Set([...[...typed, ...guarded].flatMap(spellings), ...disguised]);
+    this.#spellings = [...all].toSorted((a, b) => b.length - a.length);
   }
 
   redact(text: string): string {
     for (const secret of this.#spellings) text = text.replaceAll(secret, REDACTED);
     return redactAddresses(text);
   }
-}
-
-/** As typed, and as an address, a form or JSON would carry it. */
-function spellings(value: string): string[] {
-  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
-  const inJson = JSON.stringify(value).slice(1, -1);
-  return [value, encodeURIComponent(value.toWellFormed()), inForm, inJson];
 }

@@ -33,7 +33,7 @@ shift 2
 exec "$@" ${IPC_FD}>&-`;
 
 export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
-  const { browser, region, homeFiles } = launch;
+  const { browser, region, homeFiles, noWebSockets } = launch;
   if (process.platform !== 'linux') throw new StartFailure('not_linux');
   const bwrap = findProgram('bwrap');
   if (!bwrap) throw new StartFailure('no_bwrap');
@@ -50,6 +50,7 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
       profile: `${JAIL_HOME}/${PROFILE}`,
       proxy: `http://127.0.0.1:${PORTS.web}`,
       locale: region.locale,
+      noWebSockets,
     }),
   ].flat();
   const filePipes = homeFiles.map(() => 'pipe' as const);

@@ -87,14 +87,16 @@ interface FlagValues {
   profile: string;
   proxy: string;
   locale: string;
+  noWebSockets?: boolean;
 }
 
-export function browserFlags({ profile, proxy, locale }: FlagValues): string[] {
+export function browserFlags({ profile, proxy, locale, noWebSockets }: FlagValues): string[] {
   const { language } = new Intl.Locale(locale);
   return [
     ...FIXED,
     `--user-data-dir=${profile}`,
-    `--proxy-server=${proxy}`,
+    // WebSockets prefer the `socks` entry to any other, and nothing can listen on port 0.
+    `--proxy-server=${noWebSockets ? `http=${proxy};https=${proxy};socks=http://127.0.0.1:0` : proxy}`,
     `--lang=${locale}`,
     `--accept-lang=${[...new Set([locale, language])].join(',')}`,
   ];

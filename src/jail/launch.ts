@@ -16,6 +16,7 @@ export interface LaunchOptions {
   caFile?: string;
   locale?: string;
   timezone?: string;
+  noWebSockets?: boolean;
 }
 
 /**
@@ -27,6 +28,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<BrowserProc
     const launch = {
       browser: findBrowser(options.browser),
       region: resolveRegion(options),
+      noWebSockets: options.noWebSockets,
       homeFiles: [
         ...preferenceFiles(),
         ...(options.caFile === undefined ? [] : await trustFiles(options.caFile)),

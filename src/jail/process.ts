@@ -42,6 +42,7 @@ export interface HomeFile {
 export interface Launch {
   browser: string;
   region: Region;
+  noWebSockets?: boolean;
   homeFiles: HomeFile[];
 }
 

@@ -21,14 +21,14 @@ const WINDOWS_VARIABLES = ['SYSTEMROOT', 'SYSTEMDRIVE', 'WINDIR', 'LOCALAPPDATA'
 
 /** Starts a browser with its own sandbox, a throwaway profile and a forced proxy, but no jail. */
 export async function launchWithProxy(launch: Launch): Promise<BrowserProcess> {
-  const { browser, region, homeFiles } = launch;
+  const { browser, region, homeFiles, noWebSockets } = launch;
   const readable = await readablePaths(browser, browserFiles(browser));
   await sweepHomes();
   const home = await createHome(homeFiles);
   const [web, preview] = await Promise.all([listen(), listen()]);
 
   const profile = path.join(home, PROFILE);
-  const flags = browserFlags({ profile, proxy: address(web), locale: region.locale });
+  const flags = browserFlags({ profile, proxy: address(web), locale: region.locale, noWebSockets });
   const [program, args] = WINDOWS
     ? [browser, flags]
     : ['/bin/sh', ['-c', RUN_THEN_REMOVE, 'sh', home, readable(browser), ...flags]];

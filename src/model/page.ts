@@ -37,7 +37,8 @@ export interface Layout extends Box {
 /** A field whose value was taken out at capture. */
 interface SecretValue {
   filled: boolean;
-  equals(text: string): boolean;
+  /** For the broker's own checks. It never goes into a result. */
+  reveal(): string;
 }
 
 /** An element or a piece of text, in the tree as drawn: shadow roots and slots are merged. */
@@ -118,6 +119,16 @@ export function descendants(
 /** The same node in a later capture. */
 export function sameNode(page: Page, { id, frame }: PageNode): PageNode | undefined {
   return page.nodes.find((node) => node.id === id && node.frame.documentKey === frame.documentKey);
+}
+
+/** Where a node is in the top viewport. */
+export function viewportBox(node: PageNode): Box {
+  const box = { x: 0, y: 0, width: node.layout?.width ?? 0, height: node.layout?.height ?? 0 };
+  for (let at: PageNode | undefined = node; at?.layout; at = at.frame.root.parent) {
+    box.x += at.layout.x - at.frame.viewport.x;
+    box.y += at.layout.y - at.frame.viewport.y;
+  }
+  return box;
 }
 
 export function overlap(a: Box, b: Box): Box {

@@ -30,6 +30,9 @@ export type RefusalCode =
  * whatever a page controls goes in `pageText`, which is shown only inside the fence.
  */
 export class Refusal extends Error {
+  /** The ask that the call waits for. */
+  readonly askId?: string;
+
   constructor(
     readonly code: RefusalCode,
     cause: string,

@@ -10,10 +10,20 @@ export interface Notice {
 /** What a tool found, before it is redacted, fenced and rendered. */
 export interface Report extends Pick<
   ToolResult,
-  'url' | 'title' | 'status' | 'content' | 'cursor' | 'image' | 'file'
+  | 'url'
+  | 'title'
+  | 'status'
+  | 'content'
+  | 'cursor'
+  | 'image'
+  | 'file'
+  | 'form_risk'
+  | 'injection_flags'
 > {
   notices?: Notice[];
   refusal?: Refusal;
   /** Save the image, or else the text, under this name instead of returning it. */
   saveAs?: string;
+  /** How long to wait for the answer to the ask that this ends in, if not the usual time. */
+  waitMs?: number;
 }

@@ -10,6 +10,12 @@ export interface Image {
 export interface ToolResult {
   untrusted_input: true;
   error?: { code: RefusalCode; cause: string; next: string };
+  /** The ask that `approval_pending` is about. */
+  ask_id?: string;
+  /** What the page's forms ask for: `password`, `payment`. */
+  form_risk?: string[];
+  /** The kinds of planted instruction that the rules or the classifier saw. */
+  injection_flags?: string[];
   /** Glovebox's own lines. No page controls any of it. */
   notes: string[];
   url?: string;

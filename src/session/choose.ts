@@ -11,6 +11,7 @@ import { isDisabled, isListSelect } from '../snapshot/roles.ts';
 import type { Call, Found } from './call.ts';
 import { again, click, within } from './reach.ts';
 import { focus, mismatch, type ReadBack } from './read-back.ts';
+import { willEnter } from './sending.ts';
 
 const MAX_LISTED = 25;
 const CHOICE_ROLES = /^(?:option|menuitem|menuitemradio|menuitemcheckbox|treeitem|radio)$/;
@@ -118,6 +119,7 @@ async function chooseInWidget(
     const isTyped =
       opens && found.control.node.tag === 'input' && !found.control.node.attributes.has('readonly');
     if (isTyped && matching(reading, offered(reading, found, before), value).length === 0) {
+      await willEnter(call, found, value);
       // A long or remote list shows an option only once its name is typed.
       await new Keyboard(call.op, call.tab, await focus(call, found)).replace(value, 'keys', false);
       await call.settle();

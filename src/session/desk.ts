@@ -1,8 +1,8 @@
 import type { Browser, BrowserHost } from '../browser/browser.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Secrets } from '../guards/redact.ts';
 import type { Refusal } from '../model/refusal.ts';
-import type { Journal } from './journal.ts';
+import type { Session } from './session.ts';
+import type { Reading } from '../snapshot/reading.ts';
 import { View } from './view.ts';
 
 /** A session's tabs as the agent knows them: which is current, and what it has seen of each. */
@@ -11,13 +11,15 @@ export class Desk {
   current?: Tab;
   /** Counts downloads, so that a call can tell whether it caused one. */
   downloads = 0;
+  /** A person is at work, who expects a popup to come to the front. */
+  followsPopups = false;
   readonly #views = new WeakMap<Tab, View>();
   /** Popups that no result has told of yet. */
   readonly #untold = new Set<Tab>();
   #refCount = 0;
 
   constructor(
-    private readonly session: { journal: Journal; secrets: Secrets },
+    private readonly session: Session,
     interrupt: (refusal: Refusal) => void,
     makeBrowser: (host: BrowserHost) => Browser,
   ) {
@@ -31,7 +33,7 @@ export class Desk {
       },
       onPopup: (tab) => {
         this.#untold.add(tab);
-        if (this.current?.traffic.acting) this.select(tab);
+        if (this.current?.traffic.acting || this.followsPopups) this.select(tab);
       },
       onTabClosed: (tab) => {
         const wasCurrent = tab === this.current;
@@ -56,7 +58,13 @@ export class Desk {
 
   viewOf(tab: Tab): View {
     const view =
-      this.#views.get(tab) ?? new View(tab, this.session.secrets, () => ++this.#refCount);
+      this.#views.get(tab) ??
+      new View(
+        tab,
+        this.session.secrets,
+        () => ++this.#refCount,
+        (reading) => this.#onReading(reading),
+      );
     this.#views.set(tab, view);
     return view;
   }
@@ -96,6 +104,12 @@ export class Desk {
       });
     }
     this.#untold.clear();
+  }
+
+  #onReading(reading: Reading): void {
+    const { holds, wall } = this.session;
+    if (!holds.isOff) holds.watchFields(reading);
+    wall.sync().catch(() => {});
   }
 
   #leave(tab: Tab): void {

@@ -9,6 +9,7 @@ import type { Call, Found } from './call.ts';
 import { choose, takeSuggestion } from './choose.ts';
 import { checkUsable, click, within } from './reach.ts';
 import { focus, mismatch, type ReadBack } from './read-back.ts';
+import { willEnter } from './sending.ts';
 import { setColour, slide } from './slide.ts';
 
 /** Gives any kind of field a value, by real input. */
@@ -22,6 +23,7 @@ export async function fill(
   const { node, role } = found.control;
   const type = inputType(node);
   checkUsable(found);
+  await willEnter(call, found, takesText(node) ? value : '');
   if (TOGGLE_ROLES.has(role)) return toggle(call, found, value);
   if (type === 'color') return setColour(call, found, value);
   if (!takesText(node)) {
@@ -61,18 +63,26 @@ export async function fill(
 
   // Some suggestion lists build their filter from the keys, not from the value.
   const suggests = role === 'combobox' || node.attributes.has('aria-autocomplete');
+  if (pace === 'keys' && node.tag === 'input' && /[\r\n]/.test(value)) {
+    throw new Refusal(
+      'invalid_input',
+      'A line break would press Enter in this field.',
+      'Leave it out, and use submit.',
+    );
+  }
   if (isDateType(type)) await typeDate(call.op, call.tab, node, type, value);
   else
     await new Keyboard(call.op, call.tab, await focus(call, found)).replace(
       value,
-      suggests && /^[ -~]{1,40}$/.test(value) ? 'keys' : pace,
+      // A page would see each part of a secret that came key by key, and the gate only the whole.
+      node.secret ? 'paste' : suggests && /^[ -~]{1,40}$/.test(value) ? 'keys' : pace,
       node.tag !== 'input',
     );
   if (suggests && pace === 'paste' && (await takeSuggestion(call, found, value))) return () => {};
   return (reading) => {
     const now = within(reading, found)?.control;
     // A field that has gone took the value with it. An editor's unseen input keeps none.
-    if (!now || now.hidden || now.isConduit || now.node.secret?.equals(value)) return;
+    if (!now || now.hidden || now.isConduit || now.node.secret?.reveal() === value) return;
     const held = fieldValue(reading.scene, now.node);
     const wanted = call.session.secrets.redact(visibleText(value));
     if (!now.node.secret && oneLine(held) === oneLine(wanted)) return;

@@ -3,6 +3,7 @@ import { gone } from '../browser/pipe.ts';
 import type { Tab } from '../browser/tab.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Report } from '../model/report.ts';
+import type { Control } from '../snapshot/controls.ts';
 import type { Call } from './call.ts';
 
 const STUCK_MS = 2000;
@@ -15,7 +16,23 @@ export async function open(call: Call, url: URL, inNewTab = false): Promise<Repo
   } = call;
   const isPreview = wall.previews.stateOf(url.hostname) === 'live';
   const refusal = isPreview ? undefined : wall.refusalToOpen(url);
-  if (refusal) throw refusal;
+  const { access, suspicion, approvals } = call.session;
+  const onApproval = (later: Call) => open(later, url, inNewTab);
+  if (refusal) {
+    wall.logRefused(url, refusal.code);
+    throw access.asksToOpen(url) ? access.askThenOpen(url, desk.current, onApproval) : refusal;
+  }
+  if (suspicion.isRaised && !wall.isOwn(url.href) && !isOnPage(call, url)) {
+    const detail = suspicion.detail('Let it open this address, which it wrote itself?');
+    throw approvals.raise({
+      kind: 'suspect_page',
+      key: url.href,
+      url: url.href,
+      detail,
+      accept: () => suspicion.clear(),
+      carryOut: onApproval,
+    });
+  }
 
   const fits = (tab: Tab | undefined) => tab?.isPreview === isPreview;
   const existing = inNewTab
@@ -33,7 +50,17 @@ export async function open(call: Call, url: URL, inNewTab = false): Promise<Repo
   return travel(call, async () => {
     await tab.input(call.op, tab.cdp, 'Page.navigate', { url: url.href });
     if (isReload) await reload(call, tab);
-  });
+  }).then(async (report) =>
+    (await call.session.savedStates.restoreStorage(call, tab)) ? open(call, url) : report,
+  );
+}
+
+/** An address that the page itself shows or links to can carry nothing of the agent's. */
+function isOnPage({ desk }: Call, { href }: URL): boolean {
+  const controls = desk.current && desk.viewOf(desk.current).last?.controls;
+  const isLink = ({ node }: Control) =>
+    URL.parse(node.attributes.get('href') ?? '', node.frame.baseUrl)?.href === href;
+  return desk.current?.navigation.url === href || !!controls?.some(isLink);
 }
 
 export async function goThrough(call: Call, way: 'back' | 'forward' | 'reload'): Promise<Report> {

@@ -24,6 +24,10 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
     'the site redirected to an address that is not http or https',
   ],
   [/EMPTY_RESPONSE|CONNECTION_(?:RESET|CLOSED)/, 'the server closed the connection'],
+  [
+    /INVALID_AUTH_CREDENTIALS/,
+    'the site wants HTTP authentication, which browser_sign_in can give',
+  ],
   [/CACHE_MISS/, 'it was the answer to a form, which is not sent again'],
 ];
 
@@ -128,6 +132,8 @@ export async function conclude(
     request.failure &&
     !isNew &&
     desk.downloads === start.downloads;
+  if (isNew && status === 401 && call.session.wall.challenged.has(URL.parse(url)?.origin ?? ''))
+    notices.push({ note: 'The site wants HTTP authentication. Use browser_sign_in.' });
   if (isNoPage)
     notices.push({
       note: `The server answered ${statusText(request.status!)} with no page, so this one stays.`,

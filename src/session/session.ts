@@ -1,43 +1,88 @@
 import { Browser } from '../browser/browser.ts';
-import type { Operation } from '../browser/operation.ts';
+import { Operation } from '../browser/operation.ts';
 import { ProtocolError } from '../browser/pipe.ts';
 import type { Settings } from '../config/settings.ts';
 import { Secrets } from '../guards/redact.ts';
 import { launchBrowser, type BrowserProcess } from '../jail/launch.ts';
 import { resolveRegion } from '../jail/region.ts';
+import type { AuditEntry } from '../model/audit.ts';
+import type { Caller } from '../model/caller.ts';
 import { Refusal } from '../model/refusal.ts';
-import type { Policy } from '../policy/policy.ts';
+import type { Report } from '../model/report.ts';
+import { Access } from './access.ts';
+import { Approvals } from './approvals.ts';
+import { Call } from './call.ts';
 import { Desk } from './desk.ts';
+import { asRefusal } from './faults.ts';
+import { Holds } from './holds.ts';
 import { Journal } from './journal.ts';
-import type { LaunchQueue } from './launch-queue.ts';
+import { Pause } from './pause.ts';
+import { SavedStates } from './saved-states.ts';
+import type { Services } from './services.ts';
+import { Stage } from './stage.ts';
+import { Suspicion } from './suspicion.ts';
 import { Wall } from './wall.ts';
+
+export type Job = (call: Call) => Promise<Report>;
+
+// MCP clients give up on a call after 45 seconds or more.
+const CALL_MS = 35_000;
+const BROKER: Caller = { id: '', local: false };
 
 /** One jailed browser with its own profile, proxy and tabs, from launch to the end. */
 export class Session {
+  /** What the operator knows it by. A spare has none yet. */
+  name = '';
+  readonly settings: Settings;
   readonly journal = new Journal();
   readonly secrets = new Secrets();
+  readonly suspicion = new Suspicion();
+  readonly approvals = new Approvals(this);
+  readonly holds = new Holds(this);
+  readonly stage = new Stage(this);
+  readonly pause: Pause;
+  readonly access: Access;
   readonly wall: Wall;
-  /** Resolves once there is a tab to work in. */
-  readonly ready: Promise<Desk>;
+  readonly savedStates: SavedStates;
+  /** Set once the browser has been launched. */
+  desk?: Desk;
   /** Why the session is over. */
   ended?: Refusal;
+  readonly #ready: Promise<Desk>;
   #process?: Promise<BrowserProcess>;
   #turn: Promise<unknown> = Promise.resolve();
   readonly #calls = new Set<Operation>();
   #active?: Operation;
 
-  constructor(
-    readonly settings: Settings,
-    policy: Policy,
-    launches: LaunchQueue,
-  ) {
-    this.wall = new Wall(settings, policy, this.journal);
-    this.ready = launches.run(() => this.#start());
-    this.ready.catch((error: unknown) => this.close(error instanceof Refusal ? error : undefined));
+  constructor(readonly services: Services) {
+    this.settings = services.settings;
+    this.pause = new Pause((reason) => {
+      this.log({ event: 'session', outcome: reason ? 'paused' : 'resumed', detail: reason });
+      services.onChange();
+    });
+    this.access = new Access(this);
+    this.wall = new Wall(this);
+    this.savedStates = new SavedStates(services.vault, this.journal);
+    this.#ready = services.launches.run(() => this.#start());
+    this.#ready.catch((error: unknown) => this.close(error instanceof Refusal ? error : undefined));
   }
 
-  /** Calls take turns, since each reads and acts on the same tabs. */
-  async inTurn<T>(op: Operation, work: (desk: Desk) => Promise<T>): Promise<T> {
+  /**
+   * Runs a job in its turn, since each reads and acts on the same tabs, and within the deadline.
+   * With a `caller` it is the agent's, which a pause refuses. Never rejects.
+   */
+  async run(job: Job, caller?: Caller, signal?: AbortSignal): Promise<Report> {
+    const op = new Operation(performance.now() + CALL_MS);
+    const stop = (code: 'cancelled' | 'timeout', cause: string) =>
+      op.fail(new Refusal(code, cause, 'Take a snapshot to see how far it got.'));
+    const cancel = () => stop('cancelled', 'The call was cancelled.');
+    const deadline = setTimeout(
+      () => stop('timeout', `The call took over ${CALL_MS / 1000} seconds.`),
+      CALL_MS,
+    );
+    signal?.addEventListener('abort', cancel);
+    if (signal?.aborted) cancel();
+
     const earlier = this.#turn;
     let done = () => {};
     this.#turn = Promise.all([earlier, new Promise<void>((resolve) => (done = resolve))]).then(
@@ -45,18 +90,59 @@ export class Session {
     );
     this.#calls.add(op);
     try {
-      const [desk] = await op.race(Promise.all([this.ready, earlier]));
+      const check = () => this.ended ?? (caller && this.pause.refusal);
+      const [desk] = check() ? [] : await op.race(Promise.all([this.#ready, earlier]));
+      if (!desk || check()) return { refusal: check() };
       this.#active = op;
-      return await work(desk);
+      if (caller) this.access.letGo();
+      await op.race(this.wall.sync());
+      return await job(new Call(op, caller ?? BROKER, this, desk));
     } catch (error) {
       // The pipe closes a moment before the process says why.
-      if (error instanceof ProtocolError) await op.sleep(100);
-      throw error;
+      const cause =
+        error instanceof ProtocolError
+          ? await op.sleep(100).then(
+              () => error,
+              (failure: unknown) => failure,
+            )
+          : error;
+      return { refusal: asRefusal(cause) };
     } finally {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', cancel);
+      // Whatever the job left waiting ends with it.
+      cancel();
       if (this.#active === op) this.#active = undefined;
       this.#calls.delete(op);
       done();
     }
+  }
+
+  /** Ends the job that is running, if there is one. */
+  interrupt(reason: Error): boolean {
+    this.#active?.fail(reason);
+    return this.#active !== undefined;
+  }
+
+  /** Pauses, and stops the calls that wait their turn. With `all`, the one that is running too. */
+  pauseOthers(key: unknown, reason: string, all = false): void {
+    this.pause.begin(key, reason);
+    for (const op of this.#calls) if (all || op !== this.#active) op.fail(this.pause.refusal!);
+  }
+
+  /** What pages logged and requested while a secret was being entered may hold it in any form. */
+  forgetLogs(): void {
+    for (const tab of this.desk?.browser.tabs ?? []) {
+      tab.console.clear();
+      tab.traffic.clear();
+    }
+  }
+
+  log(entry: Omit<AuditEntry, 'session'>): void {
+    const [url, detail, path] = [entry.url, entry.detail, entry.path].map(
+      (text) => text && this.secrets.redact(text),
+    );
+    if (this.name) this.services.audit.write({ ...entry, url, detail, path, session: this.name });
   }
 
   async close(
@@ -66,9 +152,14 @@ export class Session {
       'The next call starts a clean one.',
     ),
   ): Promise<void> {
+    if (!this.ended) this.log({ event: 'session', outcome: 'ended', detail: reason.message });
     this.ended ??= reason;
     for (const op of this.#calls) op.fail(this.ended);
+    // The way out closes first, so that nothing held can leave as the browser ends.
     this.wall.close();
+    this.stage.close();
+    for (const ticket of this.approvals.tickets) this.approvals.withdraw(ticket);
+    this.services.onChange();
     await this.#process?.then(
       (process) => process.close(),
       () => {},
@@ -77,24 +168,24 @@ export class Session {
 
   async #start(): Promise<Desk> {
     if (this.ended) throw this.ended;
-    const process = await (this.#process = launchBrowser(this.settings));
+    const { settings, wall } = this;
+    const process = await (this.#process = launchBrowser({
+      ...settings,
+      noWebSockets: settings.preset === 'read-only',
+    }));
     void process.exited.then((reason) => this.close(reason));
-    const desk: Desk = new Desk(
+    const desk = (this.desk = new Desk(
       this,
-      (refusal) => this.#active?.fail(refusal),
+      (refusal) => void this.interrupt(refusal),
       (host) =>
-        new Browser(
-          process,
-          resolveRegion(this.settings).locale,
-          this.wall.rules(() => desk.browser, process.credential),
-          host,
-        ),
-    );
+        new Browser(process, resolveRegion(settings).locale, wall.rules(process.credential), host),
+    ));
     try {
       // No page exists until the request gate is up.
       await Promise.all([
-        this.wall.serve(process),
+        wall.serve(process),
         desk.browser.ready.then(() => desk.open(false)),
+        this.savedStates.restoreCookies(desk.browser),
       ]);
     } catch (error) {
       const timer = setTimeout(() => void process.close(), 2000);

@@ -41,14 +41,21 @@ export class View {
   #shown?: Reading;
   #beforeModal?: Reading;
 
-  constructor(tab: Tab, secrets: Secrets, nextRef: () => number) {
+  constructor(
+    tab: Tab,
+    private readonly secrets: Secrets,
+    nextRef: () => number,
+    private readonly onReading: (reading: Reading) => void,
+  ) {
     this.#camera = new Camera(tab, secrets);
     this.#refs = new Refs(nextRef);
   }
 
   async read(op: Operation): Promise<Reading> {
     const page = await this.#camera.capture(op);
-    if (this.last?.page !== page) this.last = new Reading(page, this.#refs);
+    if (this.last?.page === page) return this.last;
+    this.last = new Reading(page, this.#refs, (text) => this.secrets.redact(text));
+    this.onReading(this.last);
     return this.last;
   }
 
@@ -161,7 +168,7 @@ export class View {
 }
 
 const BOT_WALL =
-  'This looks like a bot wall or a CAPTCHA. Do not try to solve it: ask the user to take over this step.';
+  'This looks like a bot wall or a CAPTCHA. Do not try to solve it: ask for a takeover with browser_ask.';
 
 function textsOf({ lines }: Reading): string[] {
   return wrap(lines.map(({ text }) => text));

@@ -1,112 +1,127 @@
 import type { PausedRequest, RequestRules } from '../browser/request-gate.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Settings } from '../config/settings.ts';
 import { EgressProxy, type Decision } from '../egress/proxy.ts';
 import type { BrowserProcess } from '../jail/launch.ts';
 import { Refusal } from '../model/refusal.ts';
 import { assetSources, assetUrlPatterns } from '../policy/assets.ts';
+import { listedUrlPatterns } from '../policy/blocklist.ts';
 import { decideEndpoint, decideUrl } from '../policy/decide.ts';
 import { endpointOf, type Endpoint } from '../policy/host.ts';
 import type { Policy } from '../policy/policy.ts';
 import { PreviewHost } from '../preview/host.ts';
-import type { Journal } from './journal.ts';
-
-interface Frames {
-  tabOf(frameId: string): Tab | undefined;
-  mayBePreview(frameId: string): boolean;
-}
+import { isOwnPort } from '../store/own-ports.ts';
+import { notOpenable, policyRefusal } from './refusals.ts';
+import type { Session } from './session.ts';
 
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 const MAX_DECISIONS = 200;
-const OTHER_SITE =
-  'Only the operator can allow more. Go on with an allowed site, or tell the user what you need.';
 
 /** A session's two points of enforcement, the proxy and the request gate, under one policy. */
 export class Wall {
   readonly previews: PreviewHost;
   /** The preview host that each preview tab is kept to. */
   readonly previewHosts = new WeakMap<Tab, string>();
+  /** Origins that have asked for an HTTP credential, and the one that the vault is giving. */
+  readonly challenged = new Set<string>();
+  siteCredential?: { origin: string; username: string; password: string };
   /** Whether any document has been let in. */
   hasAdmitted = false;
-  readonly #previewPolicy: Policy;
   readonly #proxies: EgressProxy[] = [];
   readonly #decisions = new Map<string, Decision>();
+  readonly #stopListening: () => void;
+  #gated?: { policy: Policy; isWatching: boolean; done: Promise<unknown> };
 
-  constructor(
-    private readonly settings: Settings,
-    private readonly policy: Policy,
-    private readonly journal: Journal,
-  ) {
-    this.#previewPolicy = { ...policy, site: [], private: [], dev: [] };
+  constructor(private readonly session: Session) {
+    const { journal, services } = session;
     this.previews = new PreviewHost({
-      assetSources: assetSources(policy),
+      assetSources: assetSources(services.policy.current),
       onProblem: ({ path, reason }) =>
         journal.add({
           note: 'The preview asked for files that were not served.',
           detail: `not served: ${path} (${reason})`,
         }),
     });
+    this.#stopListening = services.policy.onChange(() => void this.sync().catch(() => {}));
   }
 
   async serve({ listeners, credential }: BrowserProcess): Promise<void> {
-    const shared = {
-      settings: this.settings,
-      credential,
-      onDecision: (decision: Decision) => this.#record(decision),
-    };
-    const web = new EgressProxy({
-      ...shared,
-      decide: (endpoint) => decideEndpoint(this.policy, endpoint),
-    });
-    const preview = new EgressProxy({
-      ...shared,
-      decide: (endpoint) => decideEndpoint(this.#previewPolicy, endpoint),
-      local: (host) => this.previews.handlerFor(host),
-    });
+    const { session } = this;
+    const proxy = (policy: () => Policy, local?: PreviewHost['handlerFor']) =>
+      new EgressProxy({
+        settings: session.settings,
+        credential,
+        isOwnPort,
+        local,
+        decide: (endpoint) => decideEndpoint(policy(), endpoint),
+        onDecision: (decision) => this.#record(decision),
+        onAllowed: ({ verdict: { rule }, address, ...endpoint }) =>
+          session.log({
+            event: 'network',
+            outcome: 'allowed',
+            rule,
+            detail: `${keyOf(endpoint)} at ${address}`,
+          }),
+      });
+    const web = proxy(() => this.#policy);
+    const preview = proxy(
+      () => this.#previewPolicy,
+      (host) => this.previews.handlerFor(host),
+    );
     this.#proxies.push(web, preview);
     const servers = await listeners;
     web.serve(servers.web);
     preview.serve(servers.preview);
   }
 
-  rules(frames: () => Frames, proxyCredential: RequestRules['proxyCredential']): RequestRules {
+  rules(proxyCredential: RequestRules['proxyCredential']): RequestRules {
+    const { holds } = this.session;
     return {
-      patterns: assetUrlPatterns(this.policy),
-      admits: (request) => this.#admits(request, frames()),
+      patterns: () =>
+        holds.isWatching
+          ? ['*']
+          : [...assetUrlPatterns(this.#policy), ...listedUrlPatterns(this.#policy)],
+      admits: (request) => this.#admits(request),
       acceptsCertificate:
-        this.policy.dev.length > 0
+        this.#policy.dev.length > 0
           ? (url) => this.isDev(url.href.replace(/^ws/, 'http'))
           : undefined,
       proxyCredential,
+      siteCredential: (origin) => {
+        const credential = this.siteCredential?.origin === origin ? this.siteCredential : undefined;
+        // It is given once: a second challenge means that it was wrong.
+        if (credential) this.siteCredential = undefined;
+        else if (this.challenged.size < MAX_DECISIONS) this.challenged.add(origin);
+        return credential;
+      },
     };
+  }
+
+  /** Brings both points up to date with the grants, the lists and what is being watched for. */
+  async sync(): Promise<void> {
+    const { access, holds, desk } = this.session;
+    if (access.refresh()) for (const proxy of this.#proxies) proxy.recheck();
+    const [policy, { isWatching }] = [this.#policy, holds];
+    if (desk && (this.#gated?.policy !== policy || this.#gated.isWatching !== isWatching)) {
+      this.#gated = { policy, isWatching, done: desk.browser.regate() };
+    }
+    await this.#gated?.done;
   }
 
   /** Why a tab may not show this address, if it may not. */
   refusalToOpen(url: URL, tab?: Tab): Refusal | undefined {
-    const shown = `refused: ${url.href}`;
-    const state = this.previews.stateOf(url.hostname);
-    if (state === 'expired') {
-      return new Refusal(
-        'not_found',
-        'This preview has expired.',
-        'Open it again with browser_preview.',
-      );
-    }
-    if (tab?.isPreview) {
-      if (url.origin === `http://${this.#previewHostOf(tab)}`) return undefined;
-      const next = 'To go there, use browser_navigate.';
-      return new Refusal('blocked_host', 'A preview cannot leave its own origin.', next, shown);
-    }
-    const verdict = decideUrl(this.policy, url);
-    if (!verdict.allowed)
-      return new Refusal(verdict.code, verdict.cause, nextMove(verdict.code), shown);
-    if (verdict.grant !== 'assets') return undefined;
-    return new Refusal(
-      'blocked_host',
-      'Pages may load files from this host, but it may not be opened.',
-      OTHER_SITE,
-      shown,
-    );
+    if (this.previews.stateOf(url.hostname) === 'expired') return notOpenable('expired', url);
+    if (tab?.isPreview)
+      return url.origin === `http://${this.#previewHostOf(tab)}`
+        ? undefined
+        : notOpenable('preview', url);
+    const verdict = decideUrl(this.#policy, url);
+    if (!verdict.allowed) return policyRefusal(verdict, url);
+    return verdict.grant === 'assets' ? notOpenable('assets', url) : undefined;
+  }
+
+  /** The rule that decides an address, for the audit log. */
+  ruleFor(url: URL): string {
+    return this.previews.stateOf(url.hostname) ? 'preview' : decideUrl(this.#policy, url).rule;
   }
 
   /** What the proxy met when it last tried this address, which says more than Chromium's error. */
@@ -114,13 +129,7 @@ export class Wall {
     const endpoint = endpointOf(url);
     const { verdict, failure } = (endpoint && this.#decisions.get(keyOf(endpoint))) ?? {};
     if (endpoint) this.#decisions.delete(keyOf(endpoint));
-    if (verdict && !verdict.allowed)
-      return new Refusal(
-        verdict.code,
-        verdict.cause,
-        nextMove(verdict.code),
-        `refused: ${url.href}`,
-      );
+    if (verdict && !verdict.allowed) return policyRefusal(verdict, url);
     return failure
       ? new Refusal(
           'navigation_failed',
@@ -130,9 +139,21 @@ export class Wall {
       : undefined;
   }
 
+  /** Notes an address that was not opened, for the operator. */
+  logRefused(url: URL, outcome: string, method = 'GET'): void {
+    this.session.access.noteRefused(url);
+    this.session.log({
+      event: 'network',
+      outcome,
+      url: url.href,
+      rule: this.ruleFor(url),
+      detail: method,
+    });
+  }
+
   isDev(address: string): boolean {
-    const url = URL.parse(address);
-    const verdict = url && decideUrl(this.policy, url);
+    const url = this.#policy.dev.length > 0 ? URL.parse(address) : undefined;
+    const verdict = url && decideUrl(this.#policy, url);
     return !!verdict?.allowed && verdict.grant === 'dev';
   }
 
@@ -144,56 +165,92 @@ export class Wall {
   }
 
   close(): void {
+    this.#stopListening();
     this.previews.close();
     for (const proxy of this.#proxies) proxy.close();
+  }
+
+  get #policy(): Policy {
+    return this.session.access.policy;
+  }
+
+  /** A preview gets the operator's asset hosts, and nothing that was granted to the session. */
+  get #previewPolicy(): Policy {
+    return { ...this.session.services.policy.current, site: [], private: [], dev: [] };
   }
 
   #previewHostOf(tab: Tab | undefined): string | undefined {
     return tab && (this.previewHosts.get(tab) ?? this.#previewHostOf(tab.opener));
   }
 
-  #admits({ url, method, isDocument, frameId }: PausedRequest, frames: Frames): boolean {
-    const tab = frames.tabOf(frameId);
-    const isPreviewFile = this.previews.stateOf(url.hostname) === 'live';
-    if (isDocument) {
-      // A frame can ask before its tab has heard of it. Only the previews' proxy serves their files.
-      const refusal = !tab && isPreviewFile ? undefined : this.refusalToOpen(url, tab);
-      if (refusal && tab?.id === frameId) this.journal.refusedNavigation = { tab, refusal };
-      else if (refusal) this.journal.refuseHost(url.host);
-      else if (tab?.id === frameId) this.journal.onNavigation();
-      this.hasAdmitted ||= !refusal;
-      return !refusal;
+  #admits(request: PausedRequest): boolean | Promise<boolean> {
+    const { journal, holds, desk } = this.session;
+    const { url, method, frameId } = request;
+    const tab = desk!.browser.tabOf(frameId);
+    if (request.isDocument) return this.#admitsDocument(request, tab);
+    if (this.previews.stateOf(url.hostname) === 'live') return true;
+    const verdict = decideUrl(
+      desk!.browser.mayBePreview(frameId) ? this.#previewPolicy : this.#policy,
+      url,
+    );
+    // The proxy refuses the other hosts, and reports them. It cannot see a listed path.
+    if (!verdict.allowed && verdict.code !== 'blocklisted') return true;
+    if (verdict.allowed && (verdict.grant !== 'assets' || SAFE_METHODS.has(method)))
+      return holds.judge(request, tab);
+    this.logRefused(url, verdict.allowed ? 'blocked_host' : verdict.code, method);
+    if (!verdict.allowed) journal.refuseHost(url.host);
+    else
+      journal.add({
+        note: 'The page tried to send data to a host that it may only load from.',
+        detail: `refused: ${method} to ${url.host}`,
+      });
+    return false;
+  }
+
+  #admitsDocument(request: PausedRequest, tab: Tab | undefined): boolean | Promise<boolean> {
+    const { journal, holds, access, desk } = this.session;
+    const { url, frameId } = request;
+    const top = tab?.id === frameId ? tab : undefined;
+    // A frame can ask before its tab has heard of it. Only the previews' proxy serves their files.
+    const refusal =
+      !tab && this.previews.stateOf(url.hostname) === 'live'
+        ? undefined
+        : this.refusalToOpen(url, tab);
+    if (!refusal) {
+      this.hasAdmitted = true;
+      if (top) journal.onNavigation();
+      if (top) access.onVisit(url);
+      return holds.judge(request, tab);
     }
-    if (isPreviewFile) return true;
-    const isPreview = frames.mayBePreview(frameId);
-    const verdict = decideUrl(isPreview ? this.#previewPolicy : this.policy, url);
-    // The proxy refuses the other hosts, and reports them.
-    if (!verdict.allowed || verdict.grant !== 'assets' || SAFE_METHODS.has(method)) return true;
-    this.journal.add({
-      note: 'The page tried to send data to a host that it may only load from.',
-      detail: `refused: ${method} to ${url.host}`,
-    });
+    this.logRefused(url, refusal.code, request.method);
+    // A page that goes elsewhere by itself, as an advertisement does, does not get to ask.
+    const isWanted = desk!.browser.tabs.some(({ traffic }) => traffic.acting) || holds.isOff;
+    if (top && !top.isPreview && isWanted && access.asksToOpen(url)) {
+      return access
+        .holdNavigation(request, top)
+        .then((isGranted) => isGranted && holds.judge(request, tab));
+    }
+    if (top) journal.refusedNavigation = { tab: top, refusal };
+    else journal.refuseHost(url.host);
     return false;
   }
 
   #record(decision: Decision): void {
-    this.#decisions.set(keyOf(decision), decision);
+    const { host, port, verdict, failure } = decision;
+    const key = keyOf(decision);
+    this.#decisions.set(key, decision);
     if (this.#decisions.size > MAX_DECISIONS)
       this.#decisions.delete(this.#decisions.keys().next().value!);
-    const { host, port, verdict } = decision;
-    if (!verdict.allowed)
-      this.journal.refuseHost(port === 80 || port === 443 ? host : `${host}:${port}`);
+    this.session.log({
+      event: 'network',
+      outcome: verdict.allowed ? 'failed' : verdict.code,
+      rule: verdict.rule,
+      detail: failure ? `${key}: ${failure}` : key,
+    });
+    if (!verdict.allowed) this.session.journal.refuseHost(port === 80 || port === 443 ? host : key);
   }
 }
 
 function keyOf({ host, port }: Endpoint): string {
   return `${host}:${port}`;
-}
-
-function nextMove(code: string): string {
-  if (code === 'blocklisted') return 'Do not try to reach it another way.';
-  if (code === 'blocked_scheme') return 'Give an http:// or https:// address.';
-  return code === 'blocked_private'
-    ? `For a local HTML file, use browser_preview. ${OTHER_SITE}`
-    : OTHER_SITE;
 }

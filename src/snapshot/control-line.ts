@@ -1,5 +1,5 @@
 import { oneLine } from '../guards/text.ts';
-import type { PageNode } from '../model/page.ts';
+import { viewportBox, type PageNode } from '../model/page.ts';
 import type { Control } from './controls.ts';
 import { optionLabel, optionsOf, seenText } from './names.ts';
 import { FIELD_ROLES, inputType, isChecked, isDisabled, isEditable } from './roles.ts';
@@ -24,14 +24,8 @@ export function controlText(scene: Scene, control: Control, ref: string): string
   return head.join(' ') + (value ? `: ${value}` : '');
 }
 
-/** Where a node is in the top viewport. */
 export function boxText(node: PageNode): string {
-  const { width = 0, height = 0 } = node.layout ?? {};
-  let [x, y] = [0, 0];
-  for (let at: PageNode | undefined = node; at?.layout; at = at.frame.root.parent) {
-    x += at.layout.x - at.frame.viewport.x;
-    y += at.layout.y - at.frame.viewport.y;
-  }
+  const { x, y, width, height } = viewportBox(node);
   return `[box=${[x, y, width, height].map(Math.round).join()}]`;
 }
 

@@ -23,7 +23,9 @@ const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template',
 /** The page under `root` as text, in reading order. */
 export function outline(reading: Reading, root: PageNode, options: OutlineOptions = {}): Line[] {
   const outliner = new Outliner(reading, options);
-  return outliner.out.capture(() => outliner.write(root));
+  const lines = outliner.out.capture(() => outliner.write(root));
+  for (const line of lines) line.text = reading.redact(line.text);
+  return lines;
 }
 
 class Outliner {

@@ -1,11 +1,12 @@
-import { redactAddresses } from '../guards/redact.ts';
+import { redactAddresses, REDACTED } from '../guards/redact.ts';
 import { shorten } from '../guards/text.ts';
-import type { Page, PageNode } from '../model/page.ts';
+import { closest, type Page, type PageNode } from '../model/page.ts';
 import { findControls, type Control } from './controls.ts';
 import type { Line } from './lines.ts';
 import { labelOf, optionLabel } from './names.ts';
 import { outline } from './outline.ts';
 import type { Refs } from './refs.ts';
+import { isBlock } from './roles.ts';
 import { Scene } from './scene.ts';
 
 /** One capture of a page as the agent gets it: its controls, their refs, and its text. */
@@ -21,6 +22,8 @@ export class Reading {
   constructor(
     readonly page: Page,
     readonly refs: Refs,
+    /** Takes out a secret that the page has spread over several nodes. */
+    readonly redact: (text: string) => string = (text) => text,
   ) {
     this.scene = new Scene(page);
     const found = findControls(this.scene);
@@ -39,6 +42,18 @@ export class Reading {
 
   get text(): string {
     return this.lines.map(({ text }) => text).join('\n');
+  }
+
+  /** What a picture must not show: filled secret fields, and wherever the page repeats a secret. */
+  get secretNodes(): PageNode[] {
+    const repeats = (node: PageNode) => (node.value ?? node.text).includes(REDACTED);
+    const blocks = this.lines.flatMap(
+      ({ text, node }) => (text.includes(REDACTED) && closest(node, isBlock)) || [],
+    );
+    return [
+      ...this.page.nodes.filter((node) => node.layout && (node.secret?.filled || repeats(node))),
+      ...blocks,
+    ];
   }
 
   controlOf(node: PageNode): Control | undefined {

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { modifierNames } from '../browser/keys.ts';
 import { Mouse } from '../browser/mouse.ts';
+import { Refusal } from '../model/refusal.ts';
 import { closest } from '../model/page.ts';
 import { parseAddress } from '../policy/url.ts';
+import type { Call, Found } from '../session/call.ts';
+import { sendOrAsk } from '../session/sending.ts';
 import { chooseOptions } from '../session/choose.ts';
-import { pointAt } from '../session/point.ts';
-import { checkUsable } from '../session/reach.ts';
+import { pointAt, pressedBy } from '../session/point.ts';
+import { checkUsable, click as clickOn } from '../session/reach.ts';
 import type { ReadBack } from '../session/read-back.ts';
 import { isListSelect } from '../snapshot/roles.ts';
 import { coordinate, defineTool, target } from './tool.ts';
@@ -40,9 +43,28 @@ export const click = defineTool({
         const select = found && closest(found.control.node, ({ tag }) => tag === 'select');
         const control =
           select && !isListSelect(select) ? found.reading.controlOf(select) : undefined;
+        if (
+          args.button === 'middle' &&
+          call.session.secrets.hasGuarded &&
+          found?.control.role !== 'link'
+        ) {
+          throw new Refusal(
+            'denied',
+            'A middle click would paste, and this session holds a secret.',
+            'Use another button.',
+          );
+        }
         if (found) checkUsable(control ? { ...found, control } : found);
-        if (!found || !control)
-          return new Mouse(call.op, call.tab).click(await pointAt(call, found, args, 'pass'), args);
+        const press = async (now: Call, on: Found | undefined) =>
+          new Mouse(now.op, now.tab).click(await pointAt(now, on, args, 'pass'), args);
+        if (!found || !control) {
+          const pressed = await pressedBy(call, found, args);
+          return pressed
+            ? sendOrAsk(call, pressed, false, (now, on) =>
+                now === call ? press(now, found) : clickOn(now, on, args),
+              )
+            : press(call, found);
+        }
         // Chromium draws a select's popup outside the page, so its options are listed instead.
         isPopup = select === found.control.node;
         if (!isPopup)

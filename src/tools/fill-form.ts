@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
 import type { Call, Found } from '../session/call.ts';
 import { fill, readBackNow } from '../session/fill.ts';
-import { again, click } from '../session/reach.ts';
+import { again, checkUsable, click } from '../session/reach.ts';
 import type { ReadBack } from '../session/read-back.ts';
+import { pressedBy } from '../session/point.ts';
+import { sendOrAsk } from '../session/sending.ts';
 import { locate, refIn } from '../snapshot/locate.ts';
 import { defineTool, target, value, withTargets } from './tool.ts';
 
@@ -53,7 +55,11 @@ export const fillForm = defineTool({
         await whenReady(
           call,
           true,
-          async () => click(call, await findSubmit(true)),
+          async () => {
+            const found = await findSubmit(true);
+            checkUsable(found);
+            await sendOrAsk(call, (await pressedBy(call, found, {})) ?? found, false, click);
+          },
           'The fields were filled, but not submitted',
         );
       },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
+import { readOnly } from '../session/sending.ts';
 import { defineTool, text } from './tool.ts';
 
 export const handleDialog = defineTool({
@@ -18,6 +19,7 @@ export const handleDialog = defineTool({
         'No such dialog is open.',
         'For a dialog in the page, click one of its buttons.',
       );
+    if (promptText && call.session.settings.preset === 'read-only') throw readOnly();
     return call.act(async () => {
       if (dialog.type === 'beforeunload' && accept) tab.navigation.enter('requested');
       await tab.input(call.op, tab.cdp, 'Page.handleJavaScriptDialog', {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { focused } from '../browser/focus.ts';
-import { Keyboard } from '../browser/keyboard.ts';
 import { oneLine, shorten } from '../guards/text.ts';
 import { closest } from '../model/page.ts';
+import { press } from '../session/sending.ts';
 import { controlText } from '../snapshot/control-line.ts';
 import { seenText } from '../snapshot/names.ts';
 import { defineTool } from './tool.ts';
@@ -16,10 +16,7 @@ export const pressKey = defineTool({
   positional: ['key'],
   handle: (call, { key }) =>
     call.act(
-      async () => {
-        await call.read();
-        await new Keyboard(call.op, call.tab, call.tab.cdp).press(key);
-      },
+      () => press(call, key),
       async (reading) => {
         const { scene, page } = reading;
         const holder = await focused(call.op, call.tab, page);

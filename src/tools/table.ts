@@ -1,3 +1,4 @@
+import { ask } from './ask.ts';
 import { click } from './click.ts';
 import { close } from './close.ts';
 import { consoleMessages } from './console-messages.ts';
@@ -14,6 +15,7 @@ import { preview } from './preview.ts';
 import { resize } from './resize.ts';
 import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
+import { signIn } from './sign-in.ts';
 import { snapshot } from './snapshot.ts';
 import { tabs } from './tabs.ts';
 import { takeScreenshot } from './take-screenshot.ts';
@@ -43,5 +45,7 @@ export const tools: readonly Tool[] = [
   consoleMessages,
   networkRequests,
   preview,
+  signIn,
+  ask,
   close,
 ];

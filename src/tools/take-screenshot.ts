@@ -18,7 +18,7 @@ export const takeScreenshot = defineTool({
   positional: ['target'],
   async handle(call, { target: named, fullPage, type, filename: saveAs }) {
     const node = named === undefined ? undefined : (await call.find(named)).control.surface;
-    const { page } = await call.read();
+    const { page, secretNodes: secrets } = await call.read();
     const byName = /\.jpe?g$/i.test(saveAs ?? '')
       ? 'jpeg'
       : /\.webp$/i.test(saveAs ?? '')
@@ -26,6 +26,7 @@ export const takeScreenshot = defineTool({
         : 'png';
     const { image, shown, wanted } = await screenshot(call.op, call.tab, page, {
       node,
+      secrets,
       fullPage,
       type: type ?? byName,
     });

@@ -4,9 +4,14 @@ import { shorten } from '../guards/text.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Report } from '../model/report.ts';
 import type { Call } from '../session/call.ts';
+import type { Job, Session } from '../session/session.ts';
 
 /** `reads` changes nothing, `acts` works the page, and `sends` opens an address that the agent chose. */
 type Effect = 'reads' | 'acts' | 'sends';
+
+/** A job takes its turn on the page. Other work is about the session, and goes on while that is paused. */
+export type Work =
+  { job: Job } | { outOfTurn(session: Session, signal?: AbortSignal): Promise<Report> };
 
 export interface Tool {
   name: `browser_${string}`;
@@ -18,7 +23,7 @@ export interface Tool {
   /** The arguments that the shell takes in order. */
   positional: readonly string[];
   /** Checks the arguments, and gives the work that they ask for. Undefined ends the session. */
-  run(args: Record<string, unknown>): ((call: Call) => Promise<Report>) | undefined;
+  run(args: Record<string, unknown>): Work | undefined;
 }
 
 interface Definition<Listed extends z.ZodRawShape, Unlisted extends z.ZodRawShape> extends Pick<
@@ -30,6 +35,11 @@ interface Definition<Listed extends z.ZodRawShape, Unlisted extends z.ZodRawShap
   unlisted?: Unlisted;
   positional?: readonly (keyof Listed & string)[];
   handle?(call: Call, args: z.output<z.ZodObject<Listed & Unlisted>>): Promise<Report>;
+  outOfTurn?(
+    session: Session,
+    args: z.output<z.ZodObject<Listed & Unlisted>>,
+    signal?: AbortSignal,
+  ): Promise<Report>;
 }
 
 const MAX_TEXT = 1_000_000;
@@ -47,7 +57,14 @@ export const coordinate = z.number().min(0).optional();
 export function defineTool<
   Listed extends z.ZodRawShape,
   Unlisted extends z.ZodRawShape = Record<never, never>,
->({ args, unlisted, positional = [], handle, ...about }: Definition<Listed, Unlisted>): Tool {
+>({
+  args,
+  unlisted,
+  positional = [],
+  handle,
+  outOfTurn,
+  ...about
+}: Definition<Listed, Unlisted>): Tool {
   const accepted = z.strictObject({ ...args, ...unlisted } as Listed & Unlisted);
   return {
     ...about,
@@ -57,13 +74,13 @@ export function defineTool<
       const parsed = accepted.safeParse(withTargets(given));
       if (!parsed.success) throw invalid(parsed.error.issues[0]!, Object.keys(args));
       const { target: one, startTarget } = parsed.data as { target?: string; startTarget?: string };
-      return (
-        handle &&
-        ((call) => {
-          call.turnTo(one ?? startTarget);
-          return handle(call, parsed.data);
-        })
-      );
+      if (outOfTurn)
+        return { outOfTurn: (session, signal) => outOfTurn(session, parsed.data, signal) };
+      const job: Job = (call) => {
+        call.turnTo(one ?? startTarget);
+        return handle!(call, parsed.data);
+      };
+      return handle && { job };
     },
   };
 }

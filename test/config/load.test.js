@@ -42,7 +42,6 @@ test('the default allows nothing, whatever lies in the working folder', () => {
     downloadTypes: [],
     preset: 'standard',
     noAsk: false,
-    askElicit: false,
     notify: true,
     vpnFakeIp: false,
     maxDownloadMb: 100,
@@ -91,12 +90,11 @@ test('a flag that is not given leaves the file in force', () => {
 
 test('flags give numbers, switches and addresses their usual form', () => {
   const line =
-    '--no-ask --notify off --ask-wait 2.5 --ask-elicit --download-types .EPUB --clamd Scan.corp:3310 --blocklist bad.txt';
+    '--no-ask --notify off --ask-wait 2.5 --download-types .EPUB --clamd Scan.corp:3310 --blocklist bad.txt';
   expect(loadLine(line)).toMatchObject({
     noAsk: true,
     notify: false,
     askWait: 2.5,
-    askElicit: true,
     downloadTypes: ['epub'],
     clamd: 'scan.corp:3310',
     blocklist: [join(folder, 'bad.txt')],

@@ -1,0 +1,166 @@
+import type { Answer, Ask, Scope } from '../model/ask.ts';
+import type { Controls, LiveFrame, PersonInput, SessionInfo } from '../model/operator.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Image } from '../model/result.ts';
+import { askability } from '../policy/grants.ts';
+import type { Services } from '../session/services.ts';
+import type { Session } from '../session/session.ts';
+import type { Sessions } from './sessions.ts';
+
+const OPERATOR = 'operator';
+
+/** What only the operator's door can do. */
+export class OperatorControls implements Controls {
+  readonly #listeners = new Set<() => void>();
+  /** Who paused every session. New ones start paused, or a new name would be a way out. */
+  #pausedAllBy?: string;
+  #isTelling = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly all: Sessions,
+  ) {}
+
+  get isWatched(): boolean {
+    return this.#listeners.size > 0;
+  }
+
+  onNewSession(session: Session): void {
+    if (this.#pausedAllBy) pause(session, this.#pausedAllBy);
+  }
+
+  /** Changes that come together are told once. */
+  tell(): void {
+    if (this.#isTelling || !this.isWatched) return;
+    this.#isTelling = true;
+    setImmediate(() => {
+      this.#isTelling = false;
+      for (const listener of this.#listeners) listener();
+    });
+  }
+
+  asks(): Ask[] {
+    return this.services.asks.list();
+  }
+
+  async answer(answer: Answer): Promise<Ask> {
+    const ask = this.asks().find(({ ask_id }) => ask_id === answer.id);
+    // Either answer to a takeover says that the person is done with the browser.
+    if (ask?.kind === 'takeover' && ask.status === 'pending')
+      await this.#one(ask.session).stage.handBack();
+    return this.services.asks.answer(answer);
+  }
+
+  picture(askId: string): Promise<Image | undefined> {
+    return this.services.asks.picture(askId);
+  }
+
+  sessions(): SessionInfo[] {
+    return this.all.list().map(({ session, startedAt, lastCallAt }) => {
+      const url = session.desk?.current?.navigation.url;
+      return {
+        session: session.name,
+        url: url && url !== 'about:blank' ? session.secrets.redact(url) : undefined,
+        paused: session.pause.reason,
+        taken_over: session.stage.isTakenOver,
+        started_at: startedAt.toISOString(),
+        last_call_at: lastCallAt.toISOString(),
+        refused_origins: [...session.access.refused],
+      };
+    });
+  }
+
+  pause(name: string | undefined, by: string): string[] {
+    if (name === undefined) this.#pausedAllBy = by;
+    return this.#named(name).map((session) => pause(session, by));
+  }
+
+  async resume(name: string | undefined, by: string): Promise<string[]> {
+    if (name === undefined) this.#pausedAllBy = undefined;
+    const resumed: string[] = [];
+    for (const session of this.#named(name)) {
+      const wasPaused = [await session.stage.handBack(), session.pause.lift(OPERATOR)].includes(
+        true,
+      );
+      const takeover = this.asks().find(
+        (ask) =>
+          ask.session === session.name && ask.kind === 'takeover' && ask.status === 'pending',
+      );
+      if (takeover) await this.services.asks.answer({ id: takeover.ask_id, allow: true, by });
+      if (!wasPaused && !takeover) continue;
+      session.log({ event: 'answer', outcome: 'resumed', answered_by: by });
+      resumed.push(session.name);
+    }
+    return resumed;
+  }
+
+  async allow(
+    name: string,
+    origin: string,
+    scope: Exclude<Scope, 'once'>,
+    by: string,
+  ): Promise<void> {
+    const session = this.#one(name);
+    if (!session.access.refused.has(origin))
+      throw new Refusal(
+        'not_found',
+        'This session was not refused that origin.',
+        'Choose one from its list.',
+      );
+    if (scope === 'always' && askability(session.access.policy, new URL(origin)) === 'private') {
+      throw new Refusal(
+        'invalid_input',
+        'A private origin cannot be allowed for always.',
+        'Allow it for the session, or name it in the policy.',
+      );
+    }
+    await session.access.grant([origin], 'site', scope, by);
+    session.log({
+      event: 'answer',
+      kind: 'site_access',
+      outcome: 'allowed',
+      url: origin,
+      answered_by: by,
+      detail: scope,
+    });
+    this.tell();
+  }
+
+  takeOver(name: string, by: string): void {
+    const session = this.#one(name);
+    session.stage.takeOver();
+    session.log({ event: 'answer', outcome: 'taken_over', answered_by: by });
+  }
+
+  async input(name: string, input: PersonInput): Promise<void> {
+    await this.#one(name).stage.input(input);
+  }
+
+  watch(name: string, onFrame: (frame: LiveFrame) => void): () => void {
+    return this.#one(name).stage.watch(onFrame);
+  }
+
+  subscribe(onChange: () => void): () => void {
+    this.#listeners.add(onChange);
+    return () => void this.#listeners.delete(onChange);
+  }
+
+  #named(name: string | undefined): Session[] {
+    const entries = this.all
+      .list()
+      .filter((entry) => name === undefined || name === entry.name || name === entry.session.name);
+    return entries.map(({ session }) => session);
+  }
+
+  #one(name: string): Session {
+    const [session, other] = this.#named(name);
+    if (session && !other) return session;
+    throw new Refusal('not_found', 'There is no one session with that name.', 'List the sessions.');
+  }
+}
+
+function pause(session: Session, by: string): string {
+  session.pauseOthers(OPERATOR, 'the operator paused it', true);
+  session.log({ event: 'answer', outcome: 'paused', answered_by: by });
+  return session.name;
+}

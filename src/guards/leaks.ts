@@ -1,0 +1,71 @@
+const MIN_LENGTH = 3;
+/** From this length a value that is not a plain word counts wherever it stands. */
+const DISTINCT_LENGTH = 8;
+const MAX_VALUES = 100;
+const MAX_LENGTH = 200;
+const BEFORE = new Set(['=', '"', ':', '\n', undefined]);
+const AFTER = new Set(['&', '"', '\r', '\n', ',', '}', '#', undefined]);
+
+/** Values that may not leave unasked, in the spellings that pages give them without trying to hide them. */
+export class Watchlist {
+  readonly #spellings = new Map<string, string[]>();
+
+  get isEmpty(): boolean {
+    return this.#spellings.size === 0;
+  }
+
+  add(whole: string): void {
+    const value = whole.slice(0, MAX_LENGTH).toWellFormed();
+    if (value.trim().length < MIN_LENGTH || this.#spellings.has(value)) return;
+    // A card number is sent with its spaces, or without.
+    const forms = /^[\d -]{12,}$/.test(value) ? [value, value.replace(/\D/g, '')] : [value];
+    this.#spellings.set(value, [
+      ...new Set(forms.flatMap((form) => [...spellings(form), ...inBase64(form)])),
+    ]);
+    if (this.#spellings.size > MAX_VALUES)
+      this.#spellings.delete(this.#spellings.keys().next().value!);
+  }
+
+  isIn(text: string): boolean {
+    return [...this.#spellings.values()].some((all) =>
+      all.some((spelling) => holds(text, spelling)),
+    );
+  }
+}
+
+function holds(text: string, spelling: string): boolean {
+  if (spelling.length >= DISTINCT_LENGTH && /[^a-z]/.test(spelling)) return text.includes(spelling);
+  // A short value or a word counts only as the whole value of a field.
+  for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + 1)) {
+    const end = at + spelling.length;
+    const isName = text.startsWith('":', end) || text.endsWith('name="', at);
+    if (BEFORE.has(text[at - 1]) && AFTER.has(text[end]) && !isName) return true;
+  }
+  return false;
+}
+
+/** As typed, and as an address, a form or JSON would carry it. */
+export function spellings(value: string): string[] {
+  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
+  return [
+    value,
+    encodeURIComponent(value.toWellFormed()),
+    inForm,
+    JSON.stringify(value).slice(1, -1),
+  ];
+}
+
+/** The characters that a value gives in base64 at each of three offsets, without those that its neighbours change. */
+export function inBase64(value: string): string[] {
+  const bytes = String.fromCharCode(...new TextEncoder().encode(value));
+  return [0, 1, 2].flatMap((offset) => {
+    const encoded = btoa('x'.repeat(offset) + bytes);
+    const core = encoded.slice(
+      Math.ceil((offset * 4) / 3),
+      Math.floor(((offset + bytes.length) * 4) / 3),
+    );
+    return core.length < DISTINCT_LENGTH
+      ? []
+      : [core, encodeURIComponent(core), core.replaceAll('+', '-').replaceAll('/', '_')];
+  });
+}

@@ -1,0 +1,237 @@
+import type { PausedRequest } from '../browser/request-gate.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { Scope } from '../model/ask.ts';
+import type { Report } from '../model/report.ts';
+import { decideUrl } from '../policy/decide.ts';
+import { askability, withGrants } from '../policy/grants.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Approval, Pending, Proposal, Ticket } from './approvals.ts';
+import type { Call } from './call.ts';
+import type { Session } from './session.ts';
+
+interface SessionGrant {
+  origin: string;
+  kind: 'site' | 'assets';
+  label: string;
+  /** A grant for one visit ends once its origin has been opened and left. */
+  once?: { isUsed: boolean };
+}
+
+const MAX_REFUSED = 100;
+const MAX_ASSET_ORIGINS = 20;
+const PRIVATE_WARNING =
+  'This origin is on your machine or your private network. Pages and the agent could reach whatever it serves.';
+
+/** The origins that the operator has granted a session, and the asks for more. */
+export class Access {
+  /** The broker's policy with the grants. It changes only in `refresh`. */
+  policy: Policy;
+  /** What was refused, and could be granted. */
+  readonly refused = new Set<string>();
+  #grants: SessionGrant[] = [];
+  #sources: readonly unknown[] = [];
+  #assetAsk?: { ticket: Ticket; origins: string[] };
+  readonly #askedAssets = new Set<string>();
+  /** A navigation that waits at the gate. Its tab answers nothing until it is let go. */
+  #held?: (admit: boolean) => void;
+
+  constructor(private readonly session: Session) {
+    this.policy = session.services.policy.current;
+    this.refresh();
+  }
+
+  /** Takes up changed lists and grants. True if there were any. */
+  refresh(): boolean {
+    const { policy, grants } = this.session.services;
+    const saved = grants.list();
+    const sources = [policy.current, saved, this.#grants];
+    if (sources.every((source, at) => source === this.#sources[at])) return false;
+    this.#sources = sources;
+    const labelled = saved.map((grant) => ({ ...grant, label: `saved grant ${grant.origin}` }));
+    this.policy = withGrants(policy.current, [...labelled, ...this.#grants]);
+    for (const origin of this.refused)
+      if (!askability(this.policy, new URL(origin))) this.refused.delete(origin);
+    return true;
+  }
+
+  noteRefused(url: URL): void {
+    if (
+      this.refused.size >= MAX_REFUSED ||
+      this.refused.has(url.origin) ||
+      !askability(this.policy, url)
+    )
+      return;
+    this.refused.add(url.origin);
+    this.session.services.onChange();
+  }
+
+  async grant(
+    origins: readonly string[],
+    kind: SessionGrant['kind'],
+    scope: Scope,
+    by: string,
+  ): Promise<void> {
+    for (const origin of origins) {
+      if (scope === 'always')
+        await this.session.services.grants.add({
+          origin,
+          kind,
+          granted_by: by,
+          granted_at: new Date().toISOString(),
+        });
+      else
+        this.#grants = [
+          ...this.#grants,
+          {
+            origin,
+            kind,
+            label: `grant ${origin} (${scope})`,
+            once: scope === 'once' ? { isUsed: false } : undefined,
+          },
+        ];
+    }
+    await this.session.wall.sync();
+  }
+
+  /** Called as a top document is let in. */
+  onVisit({ origin }: URL): void {
+    for (const { once } of this.#grants.filter((grant) => grant.origin === origin))
+      if (once) once.isUsed = true;
+  }
+
+  /** Ends the grants for one visit whose origin no tab shows any more. */
+  endVisits(tabs: readonly Tab[]): void {
+    const isShown = (origin: string) =>
+      tabs.some(
+        ({ navigation }) =>
+          navigation.phase === 'fetching' || URL.parse(navigation.url)?.origin === origin,
+      );
+    const kept = this.#grants.filter(({ once, origin }) => !once?.isUsed || isShown(origin));
+    if (kept.length < this.#grants.length) this.#grants = kept;
+  }
+
+  /** Whether opening this address asks by itself. A private one is asked for only on purpose. */
+  asksToOpen(url: URL): boolean {
+    const isUnlisted =
+      !decideUrl(this.policy, url).allowed && askability(this.policy, url) === 'public';
+    return isUnlisted && !this.session.settings.noAsk;
+  }
+
+  ask(url: URL, more: Pick<Proposal, 'reason' | 'carryOut' | 'drop'> = {}): Pending {
+    const isPrivate = askability(this.policy, url) === 'private';
+    this.noteRefused(url);
+    return this.session.approvals.raise({
+      kind: 'site_access',
+      key: `site ${url.origin}`,
+      url: url.href,
+      subject: url.origin,
+      detail: 'Let the agent open and use this site.',
+      warning: isPrivate ? PRIVATE_WARNING : undefined,
+      scopes: isPrivate ? ['once', 'session'] : ['once', 'session', 'always'],
+      accept: (_, { scope, by }: Approval) => this.grant([url.origin], 'site', scope, by),
+      ...more,
+    });
+  }
+
+  /** Opens an address once it is approved, unless the agent has moved on by then. */
+  askThenOpen(url: URL, tab: Tab | undefined, open: (call: Call) => Promise<Report>): Pending {
+    const inputs = tab?.inputs;
+    return this.ask(url, {
+      carryOut: (call) =>
+        call.desk.current === tab && tab?.inputs === inputs
+          ? open(call)
+          : Promise.resolve(movedOn()),
+    });
+  }
+
+  /** Keeps a link or a redirect at the gate, so that it goes on with its method, body and referrer. */
+  holdNavigation({ url, method }: PausedRequest, tab: Tab): Promise<boolean> {
+    this.letGo();
+    return new Promise((admit) => {
+      const held = (this.#held = admit);
+      const { committedAt, url: referrer } = tab.navigation;
+      const carryOut = (call: Call): Promise<Report> => {
+        const isHeld = this.#held === held;
+        const canRepeat =
+          method === 'GET' &&
+          call.desk.current === tab &&
+          tab.navigation.committedAt === committedAt;
+        if (!isHeld && !canRepeat) return Promise.resolve(movedOn());
+        call.desk.select(tab);
+        this.onVisit(url);
+        return call.act(async () => {
+          if (!isHeld)
+            return void (await tab.input(call.op, tab.cdp, 'Page.navigate', {
+              url: url.href,
+              referrer,
+            }));
+          this.#held = undefined;
+          await tab.watching;
+          admit(true);
+        });
+      };
+      try {
+        this.session.interrupt(
+          this.ask(url, { carryOut, drop: () => this.#held === held && this.letGo() }),
+        );
+      } catch (error) {
+        this.letGo();
+        this.session.interrupt(error as Error);
+      }
+    });
+  }
+
+  /** Aborts the held navigation, so that its page answers again. The ask stays. */
+  letGo(): void {
+    this.#held?.(false);
+    this.#held = undefined;
+  }
+
+  /** One ask for all the hosts that a page could not load from. It holds nothing up. */
+  askForAssets(tab: Tab): void {
+    if (tab.isPreview) return;
+    const urls = tab.traffic.exchanges.flatMap(
+      ({ failure, isEarlier, url }) => (failure && !isEarlier && URL.parse(url)) || [],
+    );
+    urls.forEach((url) => this.noteRefused(url));
+    const files = tab.traffic.exchanges.filter(
+      ({ failure, isEarlier, type }) => failure && !isEarlier && type !== 'Document',
+    );
+    const origins = [...new Set(files.flatMap(({ url }) => URL.parse(url)?.origin ?? []))];
+    const fresh = origins.filter(
+      (origin) =>
+        this.refused.has(origin) &&
+        !this.#askedAssets.has(origin) &&
+        this.asksToOpen(new URL(origin)),
+    );
+    if (fresh.length === 0) return;
+
+    // An answer covers only what was shown, so a longer list is a new ask.
+    const earlier = this.#assetAsk?.ticket.ask.status === 'pending' ? this.#assetAsk : undefined;
+    const wanted = [...fresh, ...(earlier?.origins ?? [])].slice(0, MAX_ASSET_ORIGINS);
+    if (earlier) this.session.approvals.withdraw(earlier.ticket);
+    for (const origin of fresh) this.#askedAssets.add(origin);
+    const { ticket } = this.session.approvals.raise({
+      kind: 'site_access',
+      key: 'assets',
+      isQuiet: true,
+      url: tab.navigation.url,
+      subject: wanted.join(' '),
+      detail: 'Let pages load files from these hosts. The agent could not open them.',
+      scopes: ['session', 'always'],
+      accept: (_, { scope, by }) => this.grant(wanted, 'assets', scope, by),
+      carryOut: async () => ({
+        notices: [
+          { note: 'Pages may now load from the refused hosts. Reload to get what was missing.' },
+        ],
+      }),
+    });
+    this.#assetAsk = { ticket, origins: wanted };
+  }
+}
+
+function movedOn(): Report {
+  return {
+    notices: [{ note: 'The site is now allowed. It was not opened, since the tab has moved on.' }],
+  };
+}

@@ -1,0 +1,40 @@
+import { Refusal } from '../model/refusal.ts';
+import type { Refused } from '../policy/decide.ts';
+
+const OTHER_SITE =
+  'Only the operator can allow more. Go on with an allowed site, or tell the user what you need.';
+const NEXT_MOVES: Record<Refused['code'], string> = {
+  blocklisted: 'Do not try to reach it another way.',
+  blocked_scheme: 'Give an http:// or https:// address.',
+  blocked_private:
+    'For a local HTML file, use browser_preview. Only the operator can allow a local server: request it with browser_ask.',
+  blocked_host: OTHER_SITE,
+};
+
+export function policyRefusal({ code, cause }: Refused, url: URL): Refusal {
+  return new Refusal(code, cause, NEXT_MOVES[code], `refused: ${url.href}`);
+}
+
+/** For an address that no rule refuses, and that may not be opened all the same. */
+export function notOpenable(why: 'expired' | 'preview' | 'assets', url: URL): Refusal {
+  const shown = `refused: ${url.href}`;
+  if (why === 'expired')
+    return new Refusal(
+      'not_found',
+      'This preview has expired.',
+      'Open it again with browser_preview.',
+    );
+  if (why === 'preview')
+    return new Refusal(
+      'blocked_host',
+      'A preview cannot leave its own origin.',
+      'To go there, use browser_navigate.',
+      shown,
+    );
+  return new Refusal(
+    'blocked_host',
+    'Pages may load files from this host, but it may not be opened.',
+    OTHER_SITE,
+    shown,
+  );
+}
