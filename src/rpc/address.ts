@@ -5,6 +5,8 @@ import { Refusal } from '../model/refusal.ts';
 
 /** A socket's path must fit `sun_path` with its final NUL: 104 bytes on macOS, 108 on Linux. */
 const MAX_SOCKET_PATH = 103;
+/** Windows lists its named pipes as a folder. */
+const PIPES = '\\\\.\\pipe\\';
 
 export interface Address {
   /** A Unix socket, or a named pipe on Windows. */
@@ -15,19 +17,32 @@ export interface Address {
 
 /** Where one door of a project's broker listens. Creates the folder, and checks that it is private. */
 export function doorAddress(runtime: string, project: string, door: string): Address {
-  const digest = createHash('sha256').update(`${runtime}\0${project}`).digest('hex');
-  const name = `${door}-${digest.slice(0, 16)}`;
+  const name = `${door}-${digest(`${runtime}\0${project}`).slice(0, 16)}`;
+  const folder = socketFolder(runtime, `${name}.sock`);
+  const socket = process.getuid ? join(folder, `${name}.sock`) : `${PIPES}glovebox-${name}`;
+  return { socket, lock: join(folder, `${name}.lock`) };
+}
+
+/** Where all operator doors listen: each has a name in `folder` that starts with `prefix`. */
+export function operatorPlace(runtime: string): { folder: string; prefix: string } {
+  // The folder may serve several Glovebox homes, which must not find each other's brokers.
+  const prefix = `op-${digest(runtime).slice(0, 8)}-`;
+  if (!process.getuid) return { folder: PIPES, prefix: `glovebox-${prefix}` };
+  return { folder: socketFolder(runtime, `${prefix}4194304-ffff.sock`), prefix };
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+function socketFolder(runtime: string, longestName: string): string {
   const uid = process.getuid?.();
-  if (uid === undefined) {
-    makeFolder(runtime);
-    return { socket: `\\\\.\\pipe\\glovebox-${name}`, lock: join(runtime, `${name}.lock`) };
-  }
-  const fits = Buffer.byteLength(join(runtime, `${name}.sock`)) <= MAX_SOCKET_PATH;
+  const fits = Buffer.byteLength(join(runtime, longestName)) <= MAX_SOCKET_PATH;
   // Not TMPDIR: it may be long too, and it differs between the shells of one user.
-  const folder = fits ? runtime : `/tmp/glovebox-${uid}`;
+  const folder = fits || uid === undefined ? runtime : `/tmp/glovebox-${uid}`;
   makeFolder(folder);
-  assertPrivate(folder, uid);
-  return { socket: join(folder, `${name}.sock`), lock: join(folder, `${name}.lock`) };
+  if (uid !== undefined) assertPrivate(folder, uid);
+  return folder;
 }
 
 function makeFolder(folder: string): void {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import { Refusal } from '../model/refusal.ts';
 import { socketRefusal } from './address.ts';
 import { fromWire, receive, REPLY_LIMIT, REQUEST_LIMIT, send, type Reply } from './wire.ts';
@@ -72,6 +73,11 @@ export class Connection<Table extends Requests> {
     if (!reply) throw new ConnectionLost();
     if (reply.refusal) throw fromWire(reply.refusal);
     return reply.result;
+  }
+
+  /** Hanging up is the one way to stop waiting for a broker that is hung. */
+  closeOn(signal: AbortSignal): void {
+    addAbortSignal(signal, this.#socket);
   }
 
   close(): void {
