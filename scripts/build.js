@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { bundling, loadManifest } from './bundle.js';
+import { bundleConsolePage, bundling, loadManifest } from './bundle.js';
 
 const manifest = await loadManifest();
 await rm('dist', { recursive: true, force: true });
@@ -34,4 +34,9 @@ await build({
   ],
 });
 await writeFile('dist/package.json', '{ "type": "commonjs" }\n');
-await build({ ...bundling, entryPoints: lazyEntries, outdir: 'dist' });
+await build({
+  ...bundling,
+  entryPoints: lazyEntries,
+  outdir: 'dist',
+  define: { GLOVEBOX_CONSOLE: JSON.stringify(await bundleConsolePage()) },
+});

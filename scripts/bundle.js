@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
@@ -29,6 +29,24 @@ export async function importSource(path) {
   } finally {
     await rm(outdir, { recursive: true });
   }
+}
+
+/** The text of each file that the console serves, by name. */
+export async function bundleConsolePage() {
+  const { outputFiles } = await build({
+    entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style/main.css'].map((file) => ({
+      in: `src/console/page/${file}`,
+      out: basename(file).split('.')[0],
+    })),
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    bundle: true,
+    minify: true,
+    target: ['chrome123', 'firefox121', 'safari17.5'],
+    outdir: 'page',
+    write: false,
+    logLevel: 'warning',
+  });
+  return Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
 }
 
 export async function loadManifest() {

@@ -13,11 +13,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-// Declaring all of the verbs takes longer than a call to a warm broker does.
-const named = GLOVEBOX_MANIFEST.tools.filter(({ verb }) => verb === process.argv[2]);
-const manifest = named.length > 0 ? { ...GLOVEBOX_MANIFEST, tools: named } : GLOVEBOX_MANIFEST;
-
-createProgram(manifest).parseAsync().catch(report);
+createProgram(GLOVEBOX_MANIFEST, process.argv[2]).parseAsync().catch(report);
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) {

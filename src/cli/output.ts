@@ -1,9 +1,10 @@
 import type { RefusalCode } from '../model/refusal.ts';
 
-export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
 export function exitStatus(code: RefusalCode | undefined): number {
   if (code === undefined) return EXIT.done;
+  if (code === 'approval_pending') return EXIT.waiting;
   return code === 'invalid_input' || code === 'invalid_policy' ? EXIT.usage : EXIT.failed;
 }
 

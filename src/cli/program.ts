@@ -2,9 +2,12 @@ import { Command, Option } from 'commander';
 import { policyFlags } from '../config/flags.ts';
 import type { NamedPolicy } from '../rpc/agent-requests.ts';
 import type { Manifest } from './manifest.ts';
+import { addOperatorCommands } from './operator-commands.ts';
 import { inert } from './output.ts';
 import { planBroker } from './plan.ts';
 import { BACKGROUND_COMMAND, runVerb } from './run-verb.ts';
+import { takesOnly } from './shared-flags.ts';
+import { addStoreCommands } from './store-commands.ts';
 import { declareArguments, readArguments } from './verb-arguments.ts';
 
 const POLICY_KEYS = policyFlags.map(({ key }) => key);
@@ -16,10 +19,10 @@ Example:
   glovebox close
 
 A tool's name, such as browser_handle_dialog, works in place of its verb.
-Exit status: 0 done, 1 refused or failed, 2 wrong usage.`;
+Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 waiting for approval.`;
 
 /** The whole command line. Each command but the verbs loads its code only when it runs. */
-export function createProgram(manifest: Manifest): Command {
+export function createProgram(manifest: Manifest, firstWord?: string): Command {
   const program = new Command('glovebox')
     .description('A real Chromium that AI agents work through a sealed wall.')
     .version(manifest.version, '--version', 'print the version')
@@ -43,10 +46,16 @@ export function createProgram(manifest: Manifest): Command {
   }
 
   program.commandsGroup('Browsing:');
-  addVerbs(program, manifest);
+  // Declaring every command takes longer than a call to a warm broker does.
+  const named = manifest.tools.filter(({ verb }) => verb === firstWord);
+  addVerbs(program, named.length > 0 ? { ...manifest, tools: named } : manifest);
+  if (named.length > 0) return program;
+
   program.commandsGroup('Serving:');
   addServers(program, manifest);
   program.commandsGroup('Operating:');
+  addOperatorCommands(program);
+  addStoreCommands(program);
   addOperations(program);
   return program;
 }
@@ -122,7 +131,9 @@ function addOperations(program: Command): void {
     .description('Say which rule decides a URL.')
     .usage('explain <url>')
     .command('explain')
-    .description('Name the rule that decides a URL, under the flags given and your config.')
+    .description(
+      'Name the rule that decides a URL, under the flags given, your config and the saved grants.',
+    )
     .argument('<url>')
     .hook('preAction', takesOnly(POLICY_KEYS))
     .action(async (url: string, _, command: Command) =>
@@ -134,17 +145,4 @@ function namedPolicy(command: Command): NamedPolicy {
   const given = Object.entries(command.optsWithGlobals());
   const flags = Object.fromEntries(given.filter(([key]) => POLICY_KEYS.includes(key)));
   return { flags, cwd: process.cwd() };
-}
-
-/** The shared flags parse anywhere on the line, so a command must refuse those it would ignore. */
-function takesOnly(keys: string[]): (command: Command) => void {
-  return (command) => {
-    const given = command.optsWithGlobals();
-    let root = command;
-    while (root.parent) root = root.parent;
-    const stray = root.options.find(
-      (option) => option.attributeName() in given && !keys.includes(option.attributeName()),
-    );
-    if (stray) command.error(`error: ${command.name()} does not take ${stray.long}`);
-  };
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Refusal } from '../model/refusal.ts';
 import type { AgentRequests } from '../rpc/agent-requests.ts';
+import { keepBrokerLogSmall } from '../rpc/broker-log.ts';
 import { Connection, ConnectionLost } from '../rpc/connection.ts';
 import { hostBroker, type Host, type Plan } from '../rpc/host.ts';
 import type { StartReport } from '../rpc/launch.ts';
@@ -34,6 +35,7 @@ export async function serveInBackground(): Promise<never> {
     throw new Refusal('invalid_input', 'Only Glovebox runs this command.', 'See glovebox --help.');
   }
   const stop = terminationSignal();
+  keepBrokerLogSmall();
   const [plan] = (await once(process, 'message')) as [Plan];
   const report: StartReport = {};
   let host: Host | undefined;

@@ -3,7 +3,7 @@ import { followAudit, readAudit, type AuditFilter, type AuditRecord } from '../s
 import { inline } from './columns.ts';
 import { parseMoment } from './moment.ts';
 import { print, printError } from './output.ts';
-import { terminationSignal } from './signals.ts';
+import { untilUnread } from './signals.ts';
 
 interface LogOptions {
   session?: string;
@@ -26,12 +26,7 @@ export async function runLog(options: LogOptions): Promise<void> {
     said.add(why);
   }
 
-  if (options.follow) {
-    const readerGone = new AbortController();
-    process.stdout.once('error', () => readerGone.abort());
-    const signal = AbortSignal.any([terminationSignal(), readerGone.signal]);
-    return followAudit(filter, show, signal, onSkipped);
-  }
+  if (options.follow) return followAudit(filter, show, untilUnread(), onSkipped);
   const entries = await readAudit(filter, onSkipped);
   entries.forEach(show);
   if (entries.length === 0 && !options.json) printError('No entries match.');

@@ -1,9 +1,11 @@
+import { LivePolicy } from '../config/live-policy.ts';
 import { loadSettings } from '../config/load.ts';
 import { doctor } from '../ops/doctor.ts';
 import { setup } from '../ops/setup.ts';
 import { explain } from '../policy/explain.ts';
-import { compilePolicy } from '../policy/policy.ts';
+import { withGrants } from '../policy/grants.ts';
 import type { NamedPolicy } from '../rpc/agent-requests.ts';
+import { Grants } from '../store/grants.ts';
 import { EXIT, print } from './output.ts';
 
 export async function runSetup({ flags, cwd }: NamedPolicy, dryRun: boolean): Promise<void> {
@@ -16,7 +18,12 @@ export async function runDoctor({ flags, cwd }: NamedPolicy): Promise<void> {
 }
 
 export function runExplain({ flags, cwd }: NamedPolicy, url: string): void {
-  const { allowed, text } = explain(compilePolicy(loadSettings(flags, cwd)), url);
+  const policy = new LivePolicy(loadSettings(flags, cwd));
+  policy.close();
+  const grants = new Grants()
+    .list()
+    .map((grant) => ({ ...grant, label: `saved grant by ${grant.granted_by}` }));
+  const { allowed, text } = explain(withGrants(policy.current, grants), url);
   print(text);
   finish(allowed);
 }

@@ -4,3 +4,11 @@ export function terminationSignal(): AbortSignal {
   for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => controller.abort());
   return controller.signal;
 }
+
+/** Also aborts when nobody reads stdout any more, as after `| head`. */
+export function untilUnread(): AbortSignal {
+  const controller = new AbortController();
+  process.stdout.once('error', () => controller.abort());
+  terminationSignal().addEventListener('abort', () => controller.abort());
+  return controller.signal;
+}

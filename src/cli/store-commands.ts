@@ -1,14 +1,15 @@
 import { Option, type Command } from 'commander';
 import type { AuditEntry } from '../model/audit.ts';
+import { operatorCommand } from './shared-flags.ts';
 
 const EVENTS: AuditEntry['event'][] = ['call', 'network', 'ask', 'answer', 'session', 'download'];
 
 /** The commands for what Glovebox stores. Each loads its code only when it runs. */
 export function addStoreCommands(program: Command): void {
-  addVault(program.command('vault').description('Keep accounts that the agent can use unseen.'));
-  addToken(program.command('token').description('Manage bearer tokens.'));
-  addGrants(program.command('grants').description('List or remove sites allowed for good.'));
-  addLog(program.command('log').description('Print the audit log.'));
+  addVault(operatorCommand(program, 'vault', 'Keep accounts that the agent can use unseen.'));
+  addToken(operatorCommand(program, 'token', 'Manage bearer tokens.'));
+  addGrants(operatorCommand(program, 'grants', 'List or remove sites allowed for good.'));
+  addLog(operatorCommand(program, 'log', 'Print the audit log.'));
 }
 
 function addVault(vault: Command): void {
@@ -24,17 +25,18 @@ function addVault(vault: Command): void {
     .option('--keep-state', 'let later sessions start signed in')
     .option('--totp', 'also read a base32 secret or an otpauth URI, after the password')
     .option('--replace', 'replace an account of this name')
-    .action(async (name: string, _, command) => (await code()).add(name, optionsOf(command)));
+    .action(async (name: string, _, command) =>
+      (await code()).add(name, command.optsWithGlobals()),
+    );
   vault
     .command('list')
     .description('List the accounts, without their secrets.')
     .option('--json', 'print an array')
-    .action(async (_, command) => (await code()).list(optionsOf(command)));
+    .action(async (_, command) => (await code()).list(command.optsWithGlobals()));
   vault
     .command('remove')
     .description('Remove an account and its saved state.')
     .argument('<name>')
-    .hook('preAction', refuseStrays)
     .action(async (name: string) => (await code()).remove(name));
   vault
     .command('import')
@@ -43,7 +45,7 @@ function addVault(vault: Command): void {
     .option('--only <pick>', 'a name, an origin or a number from the list (repeatable)', repeat)
     .option('--replace', 'update the secrets of accounts that the vault already has')
     .action(async (file: string, _, command) =>
-      (await import('./run-import.ts')).runImport(file, optionsOf(command)),
+      (await import('./run-import.ts')).runImport(file, command.optsWithGlobals()),
     );
 }
 
@@ -55,17 +57,18 @@ function addToken(token: Command): void {
     .argument('<name>')
     .option('--expires <when>', 'after a time such as 12h or 30d, or at an ISO date')
     .option('--operator', 'for the console, not for an agent')
-    .action(async (name: string, _, command) => (await code()).add(name, optionsOf(command)));
+    .action(async (name: string, _, command) =>
+      (await code()).add(name, command.optsWithGlobals()),
+    );
   token
     .command('list')
     .description('List the tokens by name.')
     .option('--json', 'print an array')
-    .action(async (_, command) => (await code()).list(optionsOf(command)));
+    .action(async (_, command) => (await code()).list(command.optsWithGlobals()));
   token
     .command('remove')
     .description('Revoke a token, in running brokers too.')
     .argument('<name>')
-    .hook('preAction', refuseStrays)
     .action(async (name: string) => (await code()).remove(name));
 }
 
@@ -75,12 +78,11 @@ function addGrants(grants: Command): void {
     .command('list', { isDefault: true })
     .description('List the saved grants.')
     .option('--json', 'print an array')
-    .action(async (_, command) => (await code()).list(optionsOf(command)));
+    .action(async (_, command) => (await code()).list(command.optsWithGlobals()));
   grants
     .command('remove')
     .description("Remove an origin's grants, in running brokers too.")
     .argument('<origin>')
-    .hook('preAction', refuseStrays)
     .action(async (origin: string) => (await code()).remove(origin));
 }
 
@@ -93,27 +95,9 @@ function addLog(log: Command): void {
     .option('--limit <count>', 'only the newest entries (default: 100, or all with --since)')
     .option('-f, --follow', 'go on printing new entries')
     .option('--json', 'print one JSON object per line')
-    .action(async (_, command) => (await import('./run-log.ts')).runLog(optionsOf(command)));
+    .action(async (_, command) => (await import('./run-log.ts')).runLog(command.optsWithGlobals()));
 }
 
 function repeat(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
-}
-
-/** The program's own flags parse anywhere on the line, so `--json` and `--session` end up there. */
-function optionsOf<T extends object>(command: Command): T {
-  refuseStrays(command);
-  return command.optsWithGlobals();
-}
-
-/** Refuses the program's flags that the command does not declare too, and so would ignore. */
-function refuseStrays(command: Command): void {
-  let root = command;
-  while (root.parent) root = root.parent;
-  const stray = root.options.find(
-    (option) =>
-      option.attributeName() in root.opts() &&
-      !command.options.some(({ long }) => long === option.long),
-  );
-  if (stray) command.error(`error: ${command.name()} does not take ${stray.long}`);
 }

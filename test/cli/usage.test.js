@@ -66,10 +66,13 @@ describe('arguments', () => {
     );
   });
 
-  test("no shared flag hides a command's own", () => {
+  test("no shared flag hides a verb's own", () => {
     const program = createProgram(manifest);
     const shared = program.options.map(({ long }) => long);
-    const own = program.commands.flatMap(({ options }) => options.map(({ long }) => long));
+    const verbs = program.commands.filter((each) =>
+      manifest.tools.some(({ verb }) => verb === each.name()),
+    );
+    const own = verbs.flatMap(({ options }) => options.map(({ long }) => long));
     expect(own.filter((flag) => shared.includes(flag))).toEqual([]);
   });
 });
@@ -119,6 +122,11 @@ describe('commands', () => {
     [['open', 'example.com', '--alow', 'example.com'], 'Did you mean --allow?'],
     [['setup', '--dry-run', '--allow', 'example.com'], 'does not take --allow'],
     [['mcp', '--session', 'a'], 'does not take --session'],
+    [['asks', '--allow', 'example.com'], 'asks does not take --allow'],
+    [['vault', 'remove', 'a', '--json'], 'remove does not take --json'],
+    [['pause', '--session', 'a'], 'pause does not take --session'],
+    [['approve', 'a1', '--scope', 'ever'], 'once, session, always'],
+    [['console', '--port', '65536'], 'from 0 to 65535'],
     [['\u001b[2J'], '\\u001b[2J'],
   ])('%j is wrong usage, and starts no broker', async (words, cause) => {
     expect(await shell.run(...words)).toMatchObject({

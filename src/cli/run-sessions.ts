@@ -1,0 +1,57 @@
+import { ago } from '../console/wording.ts';
+import { Refusal } from '../model/refusal.ts';
+import { Brokers, PROMPT_MS, type Replies } from '../rpc/brokers.ts';
+import { columns, inline } from './columns.ts';
+import { resultsOf, userName } from './operator.ts';
+import { EXIT, print } from './output.ts';
+
+export async function list({ json }: { json?: boolean }): Promise<void> {
+  const sessions = resultsOf(await new Brokers().survey()).flatMap(({ project, sessions: own }) =>
+    own.map((session) => ({ ...session, project })),
+  );
+  if (json) return print(JSON.stringify(sessions));
+  if (sessions.length === 0) return print('No session is open.');
+  const rows = sessions.map(({ session, taken_over, paused, last_call_at, project, url }) => [
+    session,
+    taken_over ? 'taken over' : paused ? 'paused' : 'running',
+    ago(last_call_at),
+    project,
+    url ?? '',
+  ]);
+  print(columns([['SESSION', 'STATE', 'LAST CALL', 'PROJECT', 'PAGE'], ...rows]));
+}
+
+export async function pause(session?: string): Promise<void> {
+  const brokers = new Brokers();
+  const params = { session, by: `${userName()} (shell)` };
+  // A hung broker is sent the pause too, and finds it when it wakes.
+  const replies = await brokers.each((id) => brokers.request(id, 'pause', params, PROMPT_MS));
+  report('Paused', session, replies);
+}
+
+export async function resume(session?: string): Promise<void> {
+  const brokers = new Brokers();
+  const params = { session, by: `${userName()} (shell)` };
+  const replies = await brokers.each(async (id) => {
+    // A hung broker must not find a resume when it wakes, long after this command has failed.
+    await brokers.request(id, 'overview', null, PROMPT_MS);
+    return brokers.request(id, 'resume', params);
+  });
+  report('Resumed', session, replies);
+}
+
+function report(
+  done: 'Paused' | 'Resumed',
+  session: string | undefined,
+  replies: Replies<string[]>,
+): void {
+  const affected = resultsOf(replies).flat();
+  for (const name of affected) print(inline(`${done} ${name}.`));
+  if (replies.failures.length > 0) {
+    process.exitCode = EXIT.failed;
+  } else if (session !== undefined && replies.results.length === 0) {
+    throw new Refusal('not_found', `No session is named ${session}.`, 'See glovebox sessions.');
+  } else if (affected.length === 0) {
+    print(`There was nothing to ${done === 'Paused' ? 'pause' : 'resume'}.`);
+  }
+}

@@ -1,0 +1,64 @@
+import type { ComponentChildren } from 'preact';
+import { useId, useState } from 'preact/hooks';
+import { inert } from '../../cli/output.ts';
+
+/** What a page or the agent wrote. It can neither reorder itself nor the words around it. */
+export function Foreign({ text }: { text: string }) {
+  return <bdi>{inert(text)}</bdi>;
+}
+
+interface SectionProps {
+  title: string;
+  count?: number;
+  class?: string;
+  tools?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section({ title, count, tools, children, ...rest }: SectionProps) {
+  const id = useId();
+  return (
+    <section aria-labelledby={id} class={rest.class}>
+      <header>
+        <h2 id={id}>{title}</h2>
+        {count ? <span class="count">{count}</span> : null}
+        {tools}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Problem({ text }: { text?: string }) {
+  return text ? (
+    <p class="problem" role="alert">
+      <Foreign text={text} />
+    </p>
+  ) : null;
+}
+
+/** Runs one request at a time, and keeps why the last one failed. */
+export function useAttempt() {
+  const [state, setState] = useState<{ busy?: boolean; problem?: string }>({});
+
+  async function attempt(work: () => Promise<unknown>): Promise<void> {
+    if (state.busy) return;
+    setState({ busy: true });
+    try {
+      await work();
+      setState({});
+    } catch (error) {
+      setState({ problem: (error as Error).message });
+    }
+  }
+  return { ...state, attempt };
+}

@@ -1,0 +1,83 @@
+import type { ShownSession } from '../updates.ts';
+import { ago } from '../wording.ts';
+import type { Client } from './client.ts';
+import { Empty, Foreign, Problem, Section, useAttempt } from './parts.tsx';
+import { SteadyButton } from './steady-button.tsx';
+
+interface Props {
+  client: Client;
+  sessions: ShownSession[];
+  onView(session: string): void;
+}
+
+export function Sessions({ client, sessions, onView }: Props) {
+  const { attempt, problem } = useAttempt();
+  const running = sessions.filter(({ paused }) => !paused);
+  const pause = ({ broker, session }: ShownSession) => client.tell(broker, 'pause', { session });
+  const resume = ({ broker, session }: ShownSession) => client.tell(broker, 'resume', { session });
+
+  const pauseAll = running.length > 1 && (
+    <button class="small" onClick={() => attempt(() => Promise.all(running.map(pause)))}>
+      Pause all
+    </button>
+  );
+  return (
+    <Section title="Sessions" count={sessions.length} tools={pauseAll}>
+      {sessions.length === 0 ? (
+        <Empty title="No agent is browsing">A session appears when an agent opens a page.</Empty>
+      ) : (
+        <ul class="card rows">
+          {sessions.map((each) => (
+            <li key={each.session} class="session">
+              <p class="line">
+                <strong>
+                  <Foreign text={each.session} />
+                </strong>
+                <SessionState session={each} />
+              </p>
+              <p class="address clipped">
+                <Foreign text={each.url ?? 'No page yet'} />
+              </p>
+              {each.paused && !each.taken_over && (
+                <p class="quiet">
+                  <Foreign text={each.paused} />
+                </p>
+              )}
+              <div class="line">
+                <p class="quiet clipped" title={each.project}>
+                  <Foreign text={each.project.split(/[\\/]/).at(-1) || each.project} />
+                  {` · ${ago(each.last_call_at)}`}
+                </p>
+                <div class="buttons">
+                  <button class="small" onClick={() => onView(each.session)}>
+                    Live view
+                  </button>
+                  {each.paused || each.taken_over ? (
+                    <SteadyButton
+                      class="small"
+                      meaning={`${each.paused} ${each.taken_over}`}
+                      onPress={() => attempt(() => resume(each))}
+                    >
+                      {each.taken_over ? 'Hand back' : 'Resume'}
+                    </SteadyButton>
+                  ) : (
+                    <button class="small" onClick={() => attempt(() => pause(each))}>
+                      Pause
+                    </button>
+                  )}
+                </div>
+              </div>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Problem text={problem} />
+    </Section>
+  );
+}
+
+export function SessionState({ session }: { session: ShownSession }) {
+  if (session.taken_over) return <span class="state held">Taken over</span>;
+  if (session.paused) return <span class="state held">Paused</span>;
+  return <span class="state live">Running</span>;
+}

@@ -1,0 +1,91 @@
+import type { Grant } from '../../store/grants.ts';
+import type { ShownSession } from '../updates.ts';
+import { ago } from '../wording.ts';
+import type { Client } from './client.ts';
+import { Empty, Foreign, Problem, Section, useAttempt } from './parts.tsx';
+import { SteadyButton } from './steady-button.tsx';
+
+export function RefusedHosts({ client, sessions }: { client: Client; sessions: ShownSession[] }) {
+  const { attempt, problem } = useAttempt();
+  const refused = sessions.flatMap(({ broker, session, refused_origins }) =>
+    refused_origins.map((origin) => ({ broker, session, origin })),
+  );
+
+  return (
+    <Section title="Refused hosts" count={refused.length}>
+      {refused.length === 0 ? (
+        <Empty title="Nothing was refused">Hosts that the policy turns away are listed here.</Empty>
+      ) : (
+        <ul class="card rows">
+          {refused.map(({ broker, session, origin }) => {
+            const allow = (scope: 'session' | 'always', label: string, words: string) => (
+              <SteadyButton
+                class="small"
+                label={`${words} ${origin}${label}`}
+                meaning={String(refused.length)}
+                onPress={() =>
+                  attempt(() => client.tell(broker, 'allow', { session, origin, scope }))
+                }
+              >
+                {words}
+              </SteadyButton>
+            );
+            return (
+              <li key={`${session} ${origin}`}>
+                <p class="origin">
+                  <Foreign text={origin} />
+                </p>
+                <div class="line">
+                  <p class="quiet clipped">
+                    <Foreign text={session} />
+                  </p>
+                  <div class="buttons">
+                    {allow('session', ' for this session', 'Allow')}
+                    {allow('always', '', 'Always allow')}
+                  </div>
+                </div>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      <Problem text={problem} />
+    </Section>
+  );
+}
+
+export function SavedGrants({ client, grants }: { client: Client; grants: Grant[] }) {
+  const { attempt, problem } = useAttempt();
+
+  return (
+    <Section title="Saved grants" count={grants.length}>
+      {grants.length === 0 ? (
+        <Empty title="No saved grants">Sites that you allow always are kept here.</Empty>
+      ) : (
+        <ul class="card rows">
+          {grants.map(({ origin, kind, granted_by, granted_at }) => (
+            <li key={`${kind} ${origin}`} class="line">
+              <div>
+                <p class="origin">
+                  <Foreign text={origin} />
+                </p>
+                <p class="quiet">
+                  {kind === 'assets' && 'Assets only · '}
+                  <Foreign text={granted_by} /> · {ago(granted_at)}
+                </p>
+              </div>
+              <button
+                class="small"
+                aria-label={`Remove ${origin}`}
+                onClick={() => attempt(() => client.post('grants/remove', { origin }))}
+              >
+                Remove
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Problem text={problem} />
+    </Section>
+  );
+}
