@@ -47,8 +47,8 @@ export class ConsoleLog {
       },
     );
     cdp.on('Log.entryAdded', ({ entry: { level, text, url, lineNumber, source } }) => {
-      // A worker's own session reports what it logs.
-      if (source !== 'worker')
+      // A worker's own session reports what it logs, but not what its policy refuses.
+      if (source !== 'worker' || text.includes('Content Security Policy'))
         this.#add(levelOf(level), text, place(url, lineNumber), source === 'network');
     });
   }

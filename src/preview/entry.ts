@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '../model/refusal.ts';
 import { openContained, openIndex } from './contained-file.ts';
@@ -54,6 +54,16 @@ export async function findEntry(request: EntryRequest): Promise<Folder & { targe
   throw refusal;
 }
 
+/**
+ * Whether a relative path can only be meant from the workspace. An MCP client often starts its
+ * servers in a folder that the agent knows nothing of.
+ */
+export async function startsFromWorkspace(request: EntryRequest): Promise<boolean> {
+  if (isAbsolute(request.path) || URL.canParse(request.path)) return false;
+  const workspace = await findWorkspace(request);
+  return !namesIn(workspace, '.') && !namesIn(workspace, request.path);
+}
+
 /** A `?` or `#` may be part of a name, so the longest reading of the path goes first. */
 function possibleEnds(path: string): number[] {
   const marks = [...path.matchAll(/(?<=.)[?#]/g)].slice(0, MAX_READINGS).map((mark) => mark.index);
@@ -105,15 +115,18 @@ const folderOf = async (page: string) => ((await isFolder(page)) ? page : dirnam
 
 /** Spells a path from the workspace's real path. Only names below the workspace count as hidden. */
 function placeIn(workspace: Workspace, path: string, subject: string): string {
-  const absolute = resolve(workspace.cwd, path);
-  const segments =
-    segmentsUnder(workspace.written, absolute) ?? segmentsUnder(workspace.real, absolute);
+  const segments = namesIn(workspace, path);
   if (!segments) {
     const cause = `${subject} is outside the workspace, ${JSON.stringify(workspace.written)}.`;
     throw new Refusal('blocked_path', cause, USE_WORKSPACE);
   }
   checkSegments(segments);
   return join(workspace.real, ...segments);
+}
+
+function namesIn({ written, real, cwd }: Workspace, path: string): string[] | undefined {
+  const absolute = resolve(cwd, path);
+  return segmentsUnder(written, absolute) ?? segmentsUnder(real, absolute);
 }
 
 function toPath(text: string): string {

@@ -19,6 +19,11 @@ export interface Problem {
 }
 
 const MAX_REPORTED_PATH = 300;
+// With any other media type, the console blames that type for a file that is simply missing.
+const STAND_INS = new Map([
+  ['script', 'status.js'],
+  ['style', 'status.css'],
+]);
 
 export async function respond(
   site: Site,
@@ -45,12 +50,12 @@ export async function respond(
     onProblem({ path: unescape(pathname).slice(0, MAX_REPORTED_PATH), reason: message });
     if (why === 'method') sendStatus(res.setHeader('Allow', 'GET, HEAD'), 405);
     // One answer for all the rest, so that a page cannot learn which refused files exist.
-    else sendStatus(res, 404);
+    else sendStatus(res, 404, STAND_INS.get(String(req.headers['sec-fetch-dest'])));
   }
 }
 
-export function sendStatus(res: ServerResponse, status: number): void {
-  send(res, status, 'status.txt', Buffer.from(`${status} ${STATUS_CODES[status]}\n`));
+export function sendStatus(res: ServerResponse, status: number, name = 'status.txt'): void {
+  send(res, status, name, Buffer.from(`${status} ${STATUS_CODES[status]}\n`));
 }
 
 function send(res: ServerResponse, status: number, name: string, body: Buffer): void {

@@ -19,10 +19,9 @@ const STYLES = (
 const UNSET = /^(?:auto|none|normal|0px|0|visible|static|nowrap|start|rgba\(0, 0, 0, 0\))$/;
 
 export function consoleLine({ level, text, source }: ConsoleMessage, origin: string): string {
-  return `${level}: ${text}${source ? ` (${source.replace(origin, '')})` : ''}`.replaceAll(
-    origin,
-    '',
-  );
+  // A stack already holds the place.
+  const place = source && !text.includes(`${source}:`) ? ` (${source})` : '';
+  return `${level}: ${text}${place}`.replaceAll(`${origin}/`, '/');
 }
 
 /** A request in one line. Only the operator's own app and a preview show a body, and never HTML. */
@@ -60,7 +59,7 @@ export function hasFailed({ status = 0, failure }: Exchange): boolean {
 export async function ownProblems(call: Call, tab: Tab): Promise<Notice[]> {
   const { url } = tab.navigation;
   if (!call.session.wall.isOwn(url)) return [];
-  const { told } = call.desk.viewOf(tab);
+  const { told, last } = call.desk.viewOf(tab);
   const since = Math.max(told.serial, tab.console.documentStart);
   const errors = tab.console.messages.filter(
     ({ level, serial, isNetwork }) => level === 'error' && serial > since && !isNetwork,
@@ -79,20 +78,21 @@ export async function ownProblems(call: Call, tab: Tab): Promise<Notice[]> {
   told.at = performance.now();
 
   const { origin } = new URL(url);
-  const lines = errors.flatMap((error) => {
-    const host =
-      tab.isPreview &&
-      /Content Security Policy/.test(error.text) &&
-      URL.parse(/(?:https?|wss?):\/\/[^\s'"]+/.exec(error.text)?.[0] ?? '')?.host;
-    if (!host || origin.endsWith(host)) return shorten(oneLine(consoleLine(error, origin)), 400);
-    call.session.journal.refuseHost(host);
-    return [];
-  });
+  const lines = errors
+    .filter((error) => !tab.isPreview || !tellAsRefusal(call, error.text, origin))
+    .map((error) => shorten(oneLine(consoleLine(error, origin)), 400));
   const distinct = [...new Set(lines)];
   const requests = await Promise.all(
     failed.slice(0, MAX_PROBLEMS).map((exchange) => requestLine(call, exchange, 300)),
   );
+  // A page that gets no context fails on a null, in words that never mention WebGL.
+  const mayNeedWebGl =
+    distinct.some((line) => /webgl/i.test(line)) ||
+    (distinct.some((line) => /\bnull\b/.test(line)) && /\bcanvas "/.test(last?.text ?? ''));
   return [
+    ...(mayNeedWebGl
+      ? [{ note: 'This browser has no WebGL, which may be why the page fails.' }]
+      : []),
     ...distinct
       .slice(0, MAX_PROBLEMS)
       .map((detail) => ({ note: `New console errors: ${distinct.length}.`, detail })),
@@ -101,6 +101,17 @@ export async function ownProblems(call: Call, tab: Tab): Promise<Notice[]> {
       detail: `failed: ${line}`,
     })),
   ];
+}
+
+/** What a preview's policy header stops never reaches the wall, so only the console knows of it. */
+function tellAsRefusal({ session: { journal } }: Call, text: string, origin: string): boolean {
+  const url = URL.parse(/(?:https?|wss?):\/\/[^\s'"]+/.exec(text)?.[0] ?? '');
+  if (!text.includes('Content Security Policy') || !url || url.origin === origin) return false;
+  if (/"(?:form-action|frame-src) /.test(text)) {
+    const note = 'A preview cannot send a form to another origin, or show one in a frame.';
+    journal.add({ note, detail: `refused: ${shorten(url.href, 300)}` });
+  } else journal.refuseHost(url.host);
+  return true;
 }
 
 /** An element's box and its computed styles, without those at their usual empty values. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
+import { startsFromWorkspace } from '../preview/entry.ts';
 import { open } from '../session/go.ts';
 import { defineTool } from './tool.ts';
 
@@ -38,9 +39,13 @@ export const preview = defineTool({
     }
     const workspace =
       session.settings.workspace ?? (await call.op.race(Promise.resolve(caller.workspace?.())));
-    return open(
-      call,
-      await call.op.race(previews.openFile({ workspace, cwd: caller.cwd, path: file, root })),
-    );
+    const request = { workspace, cwd: caller.cwd, path: file, root };
+    if (await call.op.race(startsFromWorkspace(request))) {
+      request.cwd = undefined;
+      session.journal.add({
+        note: `The path starts from the workspace, ${JSON.stringify(workspace)}.`,
+      });
+    }
+    return open(call, await call.op.race(previews.openFile(request)));
   },
 });
