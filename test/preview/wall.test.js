@@ -5,7 +5,6 @@ import { createServer as createTlsServer } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { makeCertificate } from '../egress/certificate.js';
-import { startSite } from '../support/site.js';
 import { isolations, originIn, running, usePreviews } from './stage.js';
 
 /** Ways for a page's script to reach the server at `url`. */
@@ -34,15 +33,23 @@ describe.each(isolations)('with isolation %s', (isolation) => {
   const services = {};
   const rig = usePreviews(async () => {
     for (const name of Object.keys(MEANS)) {
-      const service = (services[name] = { ...(await startSite()), connections: 0 });
-      service.server.on('connection', () => service.connections++);
+      const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+      await once(server, 'listening');
+      services[name] = {
+        server,
+        origin: `http://127.0.0.1:${server.address().port}`,
+        connections: 0,
+      };
+      server.on('connection', () => services[name].connections++);
     }
     const origins = Object.values(services).map(({ origin }) => origin);
     // A TURN connection is a tunnel, which the proxy takes for https.
     const grants = origins.flatMap((origin) => ['--dev', new URL(origin).host]);
     return ['--isolation', isolation, '--allow', '*', '--allow', 'http://localhost', ...grants];
   });
-  afterAll(() => Object.values(services).forEach((service) => service.close()));
+  afterAll(() =>
+    Object.values(services).forEach(({ server }) => server.close().closeAllConnections()),
+  );
   const { ok, refused, show, click } = rig;
 
   test('a preview reaches no local service that the session may open', async () => {
@@ -60,8 +67,8 @@ describe.each(isolations)('with isolation %s', (isolation) => {
 
     for (const [name, means] of Object.entries(MEANS)) {
       await rig.open(reaching(means, services[name].origin));
-      // WebRTC does not start without a network interface, and not every build speculates.
-      if (name === 'WebRTC' || name === 'speculation') continue;
+      // WebRTC needs a network interface, which the jail lacks; and not every build speculates.
+      if ((name === 'WebRTC' && isolation === 'jail') || name === 'speculation') continue;
       // The headless shell, which is the default, never connects ahead.
       if (name === 'preconnect' && /headless/.test(process.env.TEST_BROWSER ?? 'headless'))
         continue;
