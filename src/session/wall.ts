@@ -12,6 +12,7 @@ import { PreviewHost } from '../preview/host.ts';
 import type { Journal } from './journal.ts';
 
 interface Frames {
+  readonly tabs: readonly Tab[];
   tabOf(frameId: string): Tab | undefined;
   mayBePreview(frameId: string): boolean;
 }
@@ -74,9 +75,7 @@ export class Wall {
       patterns: assetUrlPatterns(this.policy),
       admits: (request) => this.#admits(request, frames()),
       acceptsCertificate:
-        this.policy.dev.length > 0
-          ? (url) => this.isDev(url.href.replace(/^ws/, 'http'))
-          : undefined,
+        this.policy.dev.length > 0 ? (url) => this.#acceptsCertificate(url, frames()) : undefined,
       proxyCredential,
     };
   }
@@ -168,11 +167,35 @@ export class Wall {
     const isPreview = frames.mayBePreview(frameId);
     const verdict = decideUrl(isPreview ? this.#previewPolicy : this.policy, url);
     // The proxy refuses the other hosts, and reports them.
-    if (!verdict.allowed || verdict.grant !== 'assets' || SAFE_METHODS.has(method)) return true;
+    if (!verdict.allowed || verdict.grant !== 'assets') return true;
+    if (isPreview ? method === 'GET' : SAFE_METHODS.has(method)) return true;
     this.journal.add({
       note: 'The page tried to send data to a host that it may only load from.',
       detail: `refused: ${method} to ${url.host}`,
     });
+    return false;
+  }
+
+  /** Chromium takes a "no" here for a cancelled request, and so reports no failure of its own. */
+  #acceptsCertificate(url: URL, { tabs }: Frames): boolean {
+    if (this.isDev(url.href.replace(/^ws/, 'http'))) return true;
+    const tab = tabs.find(
+      ({ navigation: { phase, request } }) =>
+        phase === 'fetching' && request?.url.startsWith(`${url.origin}/`),
+    );
+    const detail = `refused: ${url.href}`;
+    const cause = "The page did not load: the site's certificate cannot be trusted.";
+    const next = 'Do not try to get round this. Tell the user.';
+    if (tab)
+      this.journal.refusedNavigation = {
+        tab,
+        refusal: new Refusal('navigation_failed', cause, next, detail),
+      };
+    else
+      this.journal.add({
+        note: 'A request failed on a certificate that cannot be trusted.',
+        detail: `refused: ${url.origin}`,
+      });
     return false;
   }
 

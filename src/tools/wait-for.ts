@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
+import { ownProblems } from '../session/debugging.ts';
 import { textMatcher } from '../snapshot/find.ts';
 import type { Reading } from '../snapshot/reading.ts';
 import { defineTool } from './tool.ts';
@@ -47,6 +48,7 @@ export const waitFor = defineTool({
       met = reading !== earlier && isMet(reading);
     }
     const report = call.view.changes(reading);
+    report.notices = [...(await ownProblems(call, call.tab)), ...(report.notices ?? [])];
     if (time && time > MAX_SECONDS)
       report.notices?.unshift({ note: `A wait lasts at most ${MAX_SECONDS} seconds.` });
     const cause = `After ${seconds} seconds, the text has not ${text === undefined || shows(reading, text) ? 'gone' : 'appeared'}.`;

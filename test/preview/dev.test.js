@@ -9,7 +9,8 @@ import { isolations, running, usePreviews } from './stage.js';
 const APP = `<h1 style="color: rgb(1, 2, 3); padding: 4px 8px">App</h1>
   <button onclick="fetch('/json')">Json</button> <button onclick="fetch('/html')">Html</button>
   <button onclick="fetch('/mislabelled')">Mislabelled</button>
-  <button onclick="console.error('it broke')">Log</button> <button>Nothing</button>`;
+  <button onclick="console.error('it broke')">Log</button> <button>Nothing</button>
+  <button onclick="setTimeout(() => { console.error('too late'); this.append(' over') }, 1500)">Late</button>`;
 
 function answer({ url }, response) {
   const { pathname, searchParams } = new URL(url, 'http://localhost');
@@ -75,9 +76,8 @@ describe.each(isolations)('with isolation %s', (isolation) => {
   test('a self-signed certificate is accepted for a dev origin alone', async () => {
     await go(`${at.devTls}/socket`);
     expect(await finished()).toContain('hot update');
-    await go(at.dev);
-    expect((await rig.call('navigate', { url: `${at.allowedTls}/socket` })).text).not.toContain(
-      'finished',
+    expect(await refused('navigation_failed', 'navigate', { url: at.allowedTls })).toContain(
+      'certificate',
     );
   });
 
@@ -104,6 +104,12 @@ describe.each(isolations)('with isolation %s', (isolation) => {
     await go(at.dev);
     expect(await click('button "Log"')).toContain('error: it broke');
     expect(await click('button "Nothing"')).not.toContain('it broke');
+  });
+
+  test('a wait reports the errors that came meanwhile', async () => {
+    await go(at.dev);
+    const text = (await click('button "Late"')) + (await ok('wait_for', { text: 'Late over' }));
+    expect(text).toContain('error: too late');
   });
 
   test('styles are shown for a dev origin and a preview', async () => {

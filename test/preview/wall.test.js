@@ -186,7 +186,7 @@ describe.runIf(process.env.GLOVEBOX_OFFLINE)('outside files', () => {
   });
 
   test('load only by GET', async () => {
-    const send = `for (const method of ['GET', 'POST'])
+    const send = `for (const method of ['GET', 'POST', 'PUT', 'OPTIONS', 'HEAD'])
       await fetch('http://cdn.test/' + self.constructor.name, { method }).catch(() => {})`;
     const page = running(`${send};
       const code = ${JSON.stringify(`(async () => { ${send}; postMessage(1) })()`)};
