@@ -16,7 +16,10 @@ export function policyRefusal({ code, cause }: Refused, url: URL): Refusal {
 }
 
 /** For an address that no rule refuses, and that may not be opened all the same. */
-export function notOpenable(why: 'expired' | 'preview' | 'assets', url: URL): Refusal {
+export function notOpenable(
+  why: 'expired' | 'preview' | 'assets' | 'certificate',
+  url: URL,
+): Refusal {
   const shown = `refused: ${url.href}`;
   if (why === 'expired')
     return new Refusal(
@@ -24,6 +27,14 @@ export function notOpenable(why: 'expired' | 'preview' | 'assets', url: URL): Re
       'This preview has expired.',
       'Open it again with browser_preview.',
     );
+  if (why === 'certificate') {
+    return new Refusal(
+      'navigation_failed',
+      "The page did not load: the site's certificate cannot be trusted.",
+      'Do not try to get round this. Tell the user.',
+      shown,
+    );
+  }
   if (why === 'preview')
     return new Refusal(
       'blocked_host',

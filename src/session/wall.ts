@@ -82,9 +82,7 @@ export class Wall {
           : [...assetUrlPatterns(this.#policy), ...listedUrlPatterns(this.#policy)],
       admits: (request) => this.#admits(request),
       acceptsCertificate:
-        this.#policy.dev.length > 0
-          ? (url) => this.isDev(url.href.replace(/^ws/, 'http'))
-          : undefined,
+        this.#policy.dev.length > 0 ? (url) => this.#acceptsCertificate(url) : undefined,
       proxyCredential,
       siteCredential: (origin) => {
         const credential = this.siteCredential?.origin === origin ? this.siteCredential : undefined;
@@ -189,13 +187,12 @@ export class Wall {
     const tab = desk!.browser.tabOf(frameId);
     if (request.isDocument) return this.#admitsDocument(request, tab);
     if (this.previews.stateOf(url.hostname) === 'live') return true;
-    const verdict = decideUrl(
-      desk!.browser.mayBePreview(frameId) ? this.#previewPolicy : this.#policy,
-      url,
-    );
+    const isPreview = desk!.browser.mayBePreview(frameId);
+    const verdict = decideUrl(isPreview ? this.#previewPolicy : this.#policy, url);
+    const onlyLoads = isPreview ? method === 'GET' : SAFE_METHODS.has(method);
     // The proxy refuses the other hosts, and reports them. It cannot see a listed path.
     if (!verdict.allowed && verdict.code !== 'blocklisted') return true;
-    if (verdict.allowed && (verdict.grant !== 'assets' || SAFE_METHODS.has(method)))
+    if (verdict.allowed && (verdict.grant !== 'assets' || onlyLoads))
       return holds.judge(request, tab);
     this.logRefused(url, verdict.allowed ? 'blocked_host' : verdict.code, method);
     if (!verdict.allowed) journal.refuseHost(url.host);
@@ -232,6 +229,23 @@ export class Wall {
     }
     if (top) journal.refusedNavigation = { tab: top, refusal };
     else journal.refuseHost(url.host);
+    return false;
+  }
+
+  /** Chromium takes a "no" here for a cancelled request, and so reports no failure of its own. */
+  #acceptsCertificate(url: URL): boolean {
+    if (this.isDev(url.href.replace(/^ws/, 'http'))) return true;
+    const { desk, journal } = this.session;
+    const tab = desk!.browser.tabs.find(
+      ({ navigation: { phase, request } }) =>
+        phase === 'fetching' && request?.url.startsWith(`${url.origin}/`),
+    );
+    if (tab) journal.refusedNavigation = { tab, refusal: notOpenable('certificate', url) };
+    else
+      journal.add({
+        note: 'A request failed on a certificate that cannot be trusted.',
+        detail: `refused: ${url.origin}`,
+      });
     return false;
   }
 
