@@ -8,6 +8,7 @@ import { riskyForms } from '../snapshot/forms.ts';
 import type { Reading } from '../snapshot/reading.ts';
 import type { Proposal, Ticket } from './approvals.ts';
 import { fieldsOfRequest, isSecretName } from './ask-fields.ts';
+import { readOnly } from './refusals.ts';
 import type { Session } from './session.ts';
 
 /** What an approved action may send. */
@@ -82,6 +83,8 @@ export class Holds {
     const { url, method } = request;
     const sends = !READ_METHODS.has(method) && !request.isPreflight;
     if (settings.preset === 'read-only' && sends) {
+      if (tab?.id === request.frameId && request.isDocument)
+        journal.refusedNavigation = { tab, refusal: readOnly() };
       journal.add({
         note: 'The policy is read-only, so the page could not send data.',
         detail: `refused: ${method} ${url.origin}${url.pathname}`,

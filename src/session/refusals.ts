@@ -49,3 +49,11 @@ export function notOpenable(
     shown,
   );
 }
+
+export function readOnly(): Refusal {
+  return new Refusal(
+    'denied',
+    'The policy is read-only: nothing is typed or sent.',
+    'Read and follow links only.',
+  );
+}

@@ -15,6 +15,7 @@ import { fieldsOfForm } from './ask-fields.ts';
 import type { Call, Found } from './call.ts';
 import { again } from './reach.ts';
 import { focus } from './read-back.ts';
+import { readOnly } from './refusals.ts';
 
 const DETAILS: Record<ActionRisk | 'password' | 'card', string> = {
   password: 'Send a form with a password.',
@@ -127,14 +128,6 @@ export async function sendOrAsk(
       return session.holds.permitting(sites, () => later.act(() => activate(later, now)));
     },
   });
-}
-
-export function readOnly(): Refusal {
-  return new Refusal(
-    'denied',
-    'The policy is read-only: nothing is typed or sent.',
-    'Read and follow links only.',
-  );
 }
 
 /** Call before text goes into a page, so that the gate knows it by the time the page can send it. */

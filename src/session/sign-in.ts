@@ -10,7 +10,8 @@ import type { Call } from './call.ts';
 import { fill } from './fill.ts';
 import { again, click } from './reach.ts';
 import { clearSecrets, fillSecret } from './secret-fill.ts';
-import { pressOn, readOnly } from './sending.ts';
+import { readOnly } from './refusals.ts';
+import { pressOn } from './sending.ts';
 
 const MIN_CODE_SECONDS = 3;
 

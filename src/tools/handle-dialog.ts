@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
-import { readOnly } from '../session/sending.ts';
+import { readOnly } from '../session/refusals.ts';
 import { defineTool, text } from './tool.ts';
 
 export const handleDialog = defineTool({

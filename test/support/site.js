@@ -1,12 +1,13 @@
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { connect } from './client.js';
 
 /** A loopback server whose routes are HTML strings or handlers. It records what it is asked. */
-async function startSite(host = '127.0.0.1') {
+export async function startSite(host = '127.0.0.1', { name = host, tls } = {}) {
   const routes = new Map();
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer : createServer)(tls ?? {}, async (request, response) => {
     const chunks = await request.toArray().catch(() => []);
     const { method, url, headers } = request;
     const seen = { method, url, headers, body: Buffer.concat(chunks).toString() };
@@ -18,7 +19,7 @@ async function startSite(host = '127.0.0.1') {
     response.end(route === undefined ? 'Nothing here' : `<!doctype html>${route}`);
   });
   await new Promise((resolve) => server.listen(0, host, resolve));
-  const origin = `http://${host}:${server.address().port}`;
+  const origin = `${tls ? 'https' : 'http'}://${name}:${server.address().port}`;
   return {
     server,
     origin,
