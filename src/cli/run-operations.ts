@@ -22,7 +22,7 @@ export function runExplain({ flags, cwd }: NamedPolicy, url: string): void {
   policy.close();
   const grants = new Grants()
     .list()
-    .map((grant) => ({ ...grant, label: `saved grant by ${grant.granted_by}` }));
+    .map((grant) => ({ ...grant, label: `saved grant ${grant.origin}` }));
   const { allowed, text } = explain(withGrants(policy.current, grants), url);
   print(text);
   finish(allowed);

@@ -5,6 +5,19 @@ import { columns, inline } from './columns.ts';
 import { resultsOf, userName } from './operator.ts';
 import { EXIT, print } from './output.ts';
 
+const PAUSE = {
+  done: 'Paused',
+  later: 'New sessions of the running brokers start paused, until glovebox resume.',
+  none: 'No session is named',
+  next: 'See glovebox sessions.',
+};
+const RESUME = {
+  done: 'Resumed',
+  later: 'New sessions start unpaused.',
+  none: 'No session that you paused or took over is named',
+  next: 'See glovebox sessions. One that waits for an ask goes on when that is answered.',
+};
+
 export async function list({ json }: { json?: boolean }): Promise<void> {
   const sessions = resultsOf(await new Brokers().survey()).flatMap(({ project, sessions: own }) =>
     own.map((session) => ({ ...session, project })),
@@ -26,7 +39,7 @@ export async function pause(session?: string): Promise<void> {
   const params = { session, by: `${userName()} (shell)` };
   // A hung broker is sent the pause too, and finds it when it wakes.
   const replies = await brokers.each((id) => brokers.request(id, 'pause', params, PROMPT_MS));
-  report('Paused', session, replies);
+  report(PAUSE, session, replies);
 }
 
 export async function resume(session?: string): Promise<void> {
@@ -37,21 +50,21 @@ export async function resume(session?: string): Promise<void> {
     await brokers.request(id, 'overview', null, PROMPT_MS);
     return brokers.request(id, 'resume', params);
   });
-  report('Resumed', session, replies);
+  report(RESUME, session, replies);
 }
 
 function report(
-  done: 'Paused' | 'Resumed',
+  words: typeof PAUSE,
   session: string | undefined,
   replies: Replies<string[]>,
 ): void {
   const affected = resultsOf(replies).flat();
-  for (const name of affected) print(inline(`${done} ${name}.`));
+  for (const name of affected) print(inline(`${words.done} ${name}.`));
   if (replies.failures.length > 0) {
     process.exitCode = EXIT.failed;
-  } else if (session !== undefined && replies.results.length === 0) {
-    throw new Refusal('not_found', `No session is named ${session}.`, 'See glovebox sessions.');
+  } else if (session === undefined) {
+    print(replies.results.length > 0 ? words.later : 'No broker is running.');
   } else if (affected.length === 0) {
-    print(`There was nothing to ${done === 'Paused' ? 'pause' : 'resume'}.`);
+    throw new Refusal('not_found', `${words.none} ${session}.`, words.next);
   }
 }

@@ -1,6 +1,7 @@
 import { Broker } from '../broker/broker.ts';
 import { loadSettings } from '../config/load.ts';
 import type { NamedPolicy } from '../rpc/agent-requests.ts';
+import { openOperatorDoor } from '../rpc/operator-door.ts';
 import { findProject, workspaceOf } from '../rpc/project.ts';
 import type { Backend } from './server.ts';
 
@@ -8,7 +9,10 @@ import type { Backend } from './server.ts';
 export function ownBroker({ flags, cwd }: NamedPolicy): Backend {
   const broker = new Broker(loadSettings(flags, cwd));
   broker.warm();
-  const workspace = workspaceOf(findProject(cwd));
+  const project = findProject(cwd);
+  const workspace = workspaceOf(project);
+  const ended = new AbortController();
+  const operatorDoor = openOperatorDoor(broker.controls, project, ended.signal);
   return {
     needsRoot: workspace === undefined,
     call(tool, args, signal, root) {
@@ -20,6 +24,9 @@ export function ownBroker({ flags, cwd }: NamedPolicy): Backend {
       };
       return broker.call(caller, tool, args, signal);
     },
-    close: () => broker.close(),
+    async close() {
+      ended.abort();
+      await Promise.all([operatorDoor.closed, broker.close()]);
+    },
   };
 }

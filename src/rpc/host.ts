@@ -6,6 +6,7 @@ import { admitAgent } from './agent-door.ts';
 import type { NamedPolicy } from './agent-requests.ts';
 import { Lifetime } from './lifetime.ts';
 import { listen } from './listen.ts';
+import { openOperatorDoor } from './operator-door.ts';
 import { workspaceOf } from './project.ts';
 
 /** Which broker a command means, and all that it takes to start that broker. */
@@ -60,7 +61,9 @@ export async function hostBroker(
   });
 
   if (!(await listen(server, address))) return undefined;
+  const operatorDoor = openOperatorDoor(broker.controls, project, ended.signal);
+  await operatorDoor.opened;
   if (stop.aborted) end();
   stop.addEventListener('abort', end);
-  return { broker, closed };
+  return { broker, closed: operatorDoor.closed.then(() => closed) };
 }

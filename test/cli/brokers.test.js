@@ -46,7 +46,7 @@ describe('life', () => {
 
   test.each([
     ['SIGTERM', 0],
-    ['SIGKILL', 1],
+    ['SIGKILL', 2],
   ])('%s leaves no process, and the next command works', async (signal, deadSockets) => {
     await open(...site.allow);
     const pids = family(shell.brokers()[0]);

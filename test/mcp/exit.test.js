@@ -9,6 +9,8 @@ import { startSite } from '../cli/site.js';
 import { family, openShell, untilGone } from '../support/cli.js';
 import { bin } from '../support/client.js';
 
+const AUDIT_LOG = '00000001.jsonl';
+
 let site, shell, temp;
 beforeAll(async () => void (site = await startSite()));
 afterAll(() => site.close());
@@ -48,7 +50,10 @@ async function filesLeft() {
     readdir(folder, { recursive: true, withFileTypes: true }),
   );
   const entries = (await Promise.all(listings)).flat();
-  return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
+  return entries
+    .filter((entry) => !entry.isDirectory())
+    .map(({ name }) => name)
+    .toSorted();
 }
 
 const endings = {
@@ -64,7 +69,7 @@ test.each([
   ...Object.keys(endings).map((ending) => [ending, 'jail']),
   ['closed stdin', 'proxy'],
   ['SIGTERM', 'proxy'],
-])('%s leaves no process and no file under %s isolation', async (ending, isolation) => {
+])('%s leaves no process and only the audit log under %s isolation', async (ending, isolation) => {
   const server = start(isolation);
   expect(await openPage(server)).toContain('Front page');
   const pids = family(server.pid);
@@ -74,7 +79,11 @@ test.each([
   const [status] = await once(server, 'exit');
   expect(status).toBe(ending === 'SIGKILL' ? null : 0);
   await untilGone(pids);
-  expect(await filesLeft()).toEqual([]);
+  if (ending === 'SIGKILL') {
+    expect(await filesLeft()).toEqual([AUDIT_LOG, expect.stringMatching(/^op-.*\.sock$/)]);
+    await shell.run('sessions');
+  }
+  expect(await filesLeft()).toEqual([AUDIT_LOG]);
 });
 
 test.each(['jail', 'proxy'])('leaving while the %s browser boots leaves nothing', async (mode) => {

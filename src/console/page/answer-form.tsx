@@ -21,19 +21,20 @@ export function AnswerForm({ client, ask, clearings, onView }: AskProps) {
   const { attempt, problem } = useAttempt();
   const isPending = ask.status === 'pending';
 
-  function answer(given: { allow: boolean; scope?: Scope; code?: string }, then?: () => void) {
-    void attempt(async () => {
-      // The buttons are about to go, and the keyboard's place must not go with them.
-      form.current?.closest('article')?.focus({ preventScroll: true });
-      await client.tell(broker, 'answer', { id, ...given });
-      then?.();
-    });
+  function answer(given: { allow: boolean; scope?: Scope; code?: string }): void {
+    // The buttons are about to go, and the keyboard's place must not go with them.
+    form.current?.closest('article')?.focus({ preventScroll: true });
+    void attempt(() => client.tell(broker, 'answer', { id, ...given }));
   }
 
   function approve(): void {
     if (!form.current?.reportValidity()) return;
-    const showPage = ask.kind === 'takeover' ? () => onView(session) : undefined;
-    answer({ allow: true, scope, code: code.trim() || undefined }, showPage);
+    answer({ allow: true, scope, code: code.trim() || undefined });
+  }
+
+  /** Such an ask is answered by handing the page back. */
+  function takeOver(): void {
+    void attempt(() => client.tell(broker, 'takeOver', { session }).then(() => onView(session)));
   }
 
   return (
@@ -73,7 +74,7 @@ export function AnswerForm({ client, ask, clearings, onView }: AskProps) {
           <SteadyButton
             class="primary"
             meaning={JSON.stringify([ask, clearings])}
-            onPress={approve}
+            onPress={ask.kind === 'takeover' ? takeOver : approve}
           >
             {ask.kind === 'takeover' ? 'Take over' : 'Approve'}
           </SteadyButton>

@@ -10,19 +10,38 @@ interface Props {
   onView(session: string): void;
 }
 
+/** With no session, it means all of a broker's, and those that it starts later. */
+interface Target {
+  broker: string;
+  session?: string;
+}
+
 export function Sessions({ client, sessions, onView }: Props) {
   const { attempt, problem } = useAttempt();
-  const running = sessions.filter(({ paused }) => !paused);
-  const pause = ({ broker, session }: ShownSession) => client.tell(broker, 'pause', { session });
-  const resume = ({ broker, session }: ShownSession) => client.tell(broker, 'resume', { session });
+  const pause = ({ broker, session }: Target) => client.tell(broker, 'pause', { session });
 
-  const pauseAll = running.length > 1 && (
-    <button class="small" onClick={() => attempt(() => Promise.all(running.map(pause)))}>
+  async function resume({ broker, session }: Target): Promise<void> {
+    const resumed = await client.tell(broker, 'resume', { session });
+    if (session && resumed.length === 0)
+      throw new Error('This session goes on once its ask is answered, or its sign-in ends.');
+  }
+
+  function forAll(act: (target: Target) => Promise<unknown>): void {
+    const brokers = [...new Set(sessions.map(({ broker }) => broker))];
+    void attempt(() => Promise.all(brokers.map((broker) => act({ broker }))));
+  }
+
+  const tools = sessions.every(({ paused }) => paused) ? (
+    <SteadyButton class="small" meaning={String(sessions.length)} onPress={() => forAll(resume)}>
+      Resume all
+    </SteadyButton>
+  ) : (
+    <button class="small" onClick={() => forAll(pause)}>
       Pause all
     </button>
   );
   return (
-    <Section title="Sessions" count={sessions.length} tools={pauseAll}>
+    <Section title="Sessions" count={sessions.length} tools={sessions.length > 0 && tools}>
       {sessions.length === 0 ? (
         <Empty title="No agent is browsing">A session appears when an agent opens a page.</Empty>
       ) : (
@@ -40,7 +59,7 @@ export function Sessions({ client, sessions, onView }: Props) {
               </p>
               {each.paused && !each.taken_over && (
                 <p class="quiet">
-                  <Foreign text={each.paused} />
+                  Paused, as <Foreign text={each.paused} />.
                 </p>
               )}
               <div class="line">
