@@ -27,12 +27,18 @@ export class Mouse {
 
   /** A move that only leads to a press need not wait until the page is watched. */
   async move(spot: Spot, isPassing = false): Promise<void> {
-    if (!isPassing) return this.#event(spot, { type: 'mouseMoved' });
     const { op, tab } = this;
-    await tab.answered(
-      op,
-      op.send(spot.cdp, 'Input.dispatchMouseEvent', { type: 'mouseMoved', x: spot.x, y: spot.y }),
-    );
+    const { cdp, x, y } = spot;
+    // A move waits for the next frame unless another event follows it. Blink drops a release of no button.
+    const events: MouseEvent[] = [
+      { type: 'mouseMoved' },
+      { type: 'mouseReleased', button: 'none' },
+    ];
+    const send = (event: MouseEvent) =>
+      isPassing
+        ? op.send(cdp, 'Input.dispatchMouseEvent', { ...event, x, y })
+        : this.#event(spot, event);
+    await tab.answered(op, Promise.all(events.map(send)));
   }
 
   async click(

@@ -94,6 +94,17 @@ describe("an action's own result shows an effect that follows", () => {
   });
 });
 
+test('a click is one move, one press and one release', async () => {
+  await open(
+    page(
+      '',
+      `<script>const seen = []; for (const type of ['mousemove', 'mousedown', 'mouseup', 'pointerup', 'auxclick', 'click'])
+    addEventListener(type, () => { if (seen.at(-1) != 'mousemove' || type != 'mousemove') out.textContent = [...seen, seen[seen.length] = type] })</script>`,
+    ),
+  );
+  expect(await click('button "Go"')).toContain('~ mousemove,mousedown,pointerup,mouseup,click\n');
+});
+
 describe('a page that never rests', () => {
   const stream = () =>
     rig.site.page((_, response) => {
