@@ -18,7 +18,8 @@ const FRAME_MS = 17;
 /** Chains deeper than this are followed only up to the horizon. */
 const FREE_DEPTH = 2;
 const HORIZON_MS = 620;
-const LATE_MS = 60;
+/** A timer up to this long is not waited for, but is likely to be part of the effect. Longer ones close toasts. */
+const NOTABLE_MS = 2000;
 const REPLY_MS = 500;
 const INPUT_EVENTS =
   /^(?:pointer|mouse|key|drag|focus|composition)|^(?:(?:dbl|aux)?click|(?:before)?input|change|submit|blur|drop|contextmenu|wheel)$/;
@@ -34,6 +35,8 @@ export class Callbacks {
   /** When a worker or another frame was sent a message that it has not answered. */
   #askedAt = new Map<number, number>();
   readonly #pending = new Map<string, Callback>();
+  /** When each timer that is too long to wait for is due. */
+  readonly #later = new Map<string, number>();
   readonly #depths = new Map<string, number>();
   #round = 0;
   #progressAt = 0;
@@ -58,6 +61,11 @@ export class Callbacks {
     return Math.max(0, ...ends);
   }
 
+  /** Whether the action set a timer that is not waited for, and has yet to fire. */
+  get hasLater(): boolean {
+    return [...this.#later.values()].some((dueAt) => dueAt > performance.now());
+  }
+
   /** Until when an answer to a message is worth waiting for. */
   get replyBy(): number {
     return Math.max(0, ...[...this.#askedAt.values()].map((at) => at + REPLY_MS));
@@ -77,7 +85,6 @@ export class Callbacks {
     const known = this.#depths.size;
     for (const event of events) this.#read(event, event.time + times.clockOffset);
 
-    const now = performance.now();
     const wentOn = this.#depths.size > known;
     for (const [key, callback] of this.#pending) {
       const { kind, delay, setAt, depth, direct, repeats } = callback;
@@ -97,8 +104,7 @@ export class Callbacks {
         else if (depth <= FREE_DEPTH) this.blindUntil = dueAt + MAX_DELAY_MS;
       }
       const isLoop = this.loops.has(kind) && !direct;
-      if (isOld || ranUnseen || isEndless || isLoop || dueAt < now - LATE_MS)
-        this.#pending.delete(key);
+      if (isOld || ranUnseen || isEndless || isLoop) this.#pending.delete(key);
     }
   }
 
@@ -118,11 +124,14 @@ export class Callbacks {
       this.#pending.set(key, { ...known, setAt: time, depth: known.depth + 1, direct: false });
     } else if (name !== 'TimerInstall' && name !== 'RequestAnimationFrame') {
       this.#pending.delete(key);
+      this.#later.delete(key);
     } else {
       const delay = name === 'TimerInstall' ? Number(data.timeout) : FRAME_MS;
       const kind = name === 'TimerInstall' ? String(delay) : 'frame';
       const depth = this.#depthOf(event);
       if (depth === undefined) this.loops.add(kind);
+      if (direct && delay > MAX_DELAY_MS && delay <= NOTABLE_MS && data.singleShot !== 0)
+        this.#later.set(key, time + delay);
       if (depth === undefined || delay > MAX_DELAY_MS) return;
       this.#depths.set(key, depth);
       this.#pending.set(key, {

@@ -107,7 +107,12 @@ export class Pipe {
       const waiting = this.#take(id);
       return error ? waiting?.reject(new ProtocolError(error.message)) : waiting?.resolve(result);
     }
-    if (method) this.#sessions.get(sessionId)?.events.emit(method, params);
+    try {
+      if (method) this.#sessions.get(sessionId)?.events.emit(method, params);
+    } catch (fault) {
+      // A page chooses what its events hold, and must not be able to end the broker with one.
+      console.error(fault);
+    }
     if (method === 'Target.detachedFromTarget' && params?.sessionId) this.#detach(params.sessionId);
   }
 

@@ -19,7 +19,8 @@ export interface Settled {
   busy: boolean;
   /** The last look was the last thing done, so it need not be repeated. */
   isFresh: boolean;
-  wishes: string[];
+  /** What the page wanted, or has yet to do. */
+  notes: string[];
 }
 
 const SETTLE_MS = 8000;
@@ -30,6 +31,7 @@ const POLL_MS = 12;
 /** Storage, observers and scroll events answer within a few frames, and leave no trace. */
 const GRACE_MS = 70;
 const BLIND_MS = 520;
+const LATER = 'The page has set a timer of up to 2 seconds, so more may change.';
 
 /** Watches a tab from before an action until the action's effects have all arrived. */
 export class Settling {
@@ -41,6 +43,8 @@ export class Settling {
   #tracedFrom = 0;
   #isTraced = false;
   #wasLost = false;
+  /** Until when timers may fire that were set while no trace covered their process. */
+  #untracedUntil = 0;
   readonly #newcomers: number[] = [];
   #quietAt = 0;
   #endsAt = Infinity;
@@ -84,7 +88,13 @@ export class Settling {
       const grace = isSilent && callbacks.missedFrame ? BLIND_MS : GRACE_MS;
       graceUntil ??= isSilent || lingers ? performance.now() + grace : 0;
       const paintEndsAt = isSilent ? this.#animations.paintEndsAt : 0;
-      const until = Math.max(graceUntil, callbacks.blindUntil, callbacks.replyBy, paintEndsAt);
+      const until = Math.max(
+        graceUntil,
+        this.#untracedUntil,
+        callbacks.blindUntil,
+        callbacks.replyBy,
+        paintEndsAt,
+      );
       if (!this.#isPending && until <= performance.now()) return this.#outcome(isRestless, true);
       await this.#trace();
       if (await this.#changesBy(until, text)) graceUntil = callbacks.blindUntil = 0;
@@ -126,7 +136,8 @@ export class Settling {
 
   #outcome(cutShort: boolean, isFresh: boolean): Settled {
     const busy = cutShort || this.#waits.some(({ overdue }) => overdue);
-    return { busy, isFresh, wishes: [...this.#wishes] };
+    const later = this.#callbacks.hasLater && !busy ? [LATER] : [];
+    return { busy, isFresh, notes: [...this.#wishes, ...later] };
   }
 
   /** Waits for all that is known to be under way. Undefined if time ran out or no tab is left. */
@@ -200,7 +211,7 @@ export class Settling {
     const hasScript = this.#tabs.some(({ frames }) => frames.some(({ scriptMs }) => scriptMs > 0));
     const isLost = !events || !this.#isTraced;
     if ((isLost && !this.#wasLost) || (newcomers.length > 0 && hasScript))
-      this.#callbacks.blindUntil = performance.now() + BLIND_MS;
+      this.#untracedUntil = performance.now() + BLIND_MS;
     this.#wasLost ||= isLost;
     for (const wish of wishesIn(events ?? [])) this.#wishes.add(wish);
     this.#callbacks.absorb(events ?? [], {

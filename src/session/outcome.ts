@@ -98,7 +98,7 @@ export async function conclude(
   const refused = journal.refusedNavigation;
   journal.refusedNavigation = undefined;
   if (refused) desk.closeIfEmpty(refused.tab);
-  for (const note of settled.wishes) journal.add({ note });
+  for (const note of settled.notes) journal.add({ note });
   const tab = desk.current;
   if (!tab) return { refusal: refused?.refusal, notices: [{ note: 'No tab is open now.' }] };
 

@@ -80,7 +80,7 @@ describe("an action's own result shows an effect that follows", () => {
   test('the load of a page in a new process', async () => {
     await open('<p>Start');
     const url = rig.other.page(
-      '<p id=out>Working</p><script>setTimeout(() => out.textContent = "Arrived", 400)</script>',
+      '<p id=out>Working</p><script>setTimeout(() => out.textContent = "Halfway", 150); setTimeout(() => out.textContent = "Arrived", 450)</script>',
     );
     expect(await ok('navigate', { url })).toContain('Arrived');
   });
@@ -92,6 +92,13 @@ describe("an action's own result shows an effect that follows", () => {
       ),
     ).toContain('Arrived');
   });
+});
+
+test('a longer timer is not waited for, but is told of', async () => {
+  await open(page('setTimeout(done, 1900)'));
+  expect(await click('button "Go"')).toMatch(/set a timer[^]*Working/);
+  await open(page('clearTimeout(setTimeout(done, 1900))'));
+  expect(await click('button "Go"')).not.toContain('set a timer');
 });
 
 test('a click is one move, one press and one release', async () => {
