@@ -1,5 +1,5 @@
 import { siteOf } from '../console/site.ts';
-import { KIND_TITLES, outcomeOf, SCOPE_WORDS } from '../console/wording.ts';
+import { outcomeOf, SCOPE_WORDS, titleOf } from '../console/wording.ts';
 import type { Answer, Ask } from '../model/ask.ts';
 import { Refusal } from '../model/refusal.ts';
 import { Brokers, type BrokerOverview } from '../rpc/brokers.ts';
@@ -37,7 +37,7 @@ export async function answer(id: string, given: Omit<Answer, 'id' | 'by'>): Prom
   const answered = await brokers.request(broker, 'answer', { ...given, id, code, by });
   if (answered.status !== (given.allow ? 'allowed' : 'denied')) throw tooLate(answered);
   const scope = given.allow ? ` ${SCOPE_WORDS[given.scope ?? ask.scopes[0] ?? 'once']}` : '';
-  const what = `${KIND_TITLES[ask.kind]}, ${siteOf(ask.url).origin}`;
+  const what = `${titleOf(ask)}, ${(ask.kind === 'site_access' && ask.subject) || siteOf(ask.url).origin}`;
   print(inline(`${given.allow ? 'Approved' : 'Denied'} ${id}${scope}: ${what}`));
 }
 

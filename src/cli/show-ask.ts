@@ -1,5 +1,5 @@
 import { siteOf } from '../console/site.ts';
-import { ago, KIND_TITLES } from '../console/wording.ts';
+import { ago, titleOf } from '../console/wording.ts';
 import type { Ask } from '../model/ask.ts';
 import { inline } from './columns.ts';
 
@@ -14,7 +14,7 @@ export function showAsk(ask: Ask, project: string): string {
     ['Reads as', unicode && `${unicode} (not plain ASCII: it may imitate another name)`],
     ['Address', [origin, `${origin}/`].includes(url) ? undefined : url],
     ['Action', ask.detail],
-    ['About', subject && quote(subject)],
+    ['About', subject && subject !== origin ? quote(subject) : undefined],
     ...fields.map(({ name, value }, at): Row => [
       at ? '' : 'Fields',
       `${quote(name)}: ${quote(value)}`,
@@ -26,7 +26,7 @@ export function showAsk(ask: Ask, project: string): string {
     ['Deny', `glovebox deny ${id}`],
   ];
   return [
-    inline(`${id}  ${KIND_TITLES[ask.kind]} (${ask.kind}), ${ago(ask.created_at)}`),
+    inline(`${id}  ${titleOf(ask)} (${ask.kind}), ${ago(ask.created_at)}`),
     ...rows.flatMap(([label, text]) => (text ? `  ${label.padEnd(12)}${inline(text)}` : [])),
   ].join('\n');
 }

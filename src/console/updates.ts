@@ -18,6 +18,7 @@ export interface ShownAsk extends Ask {
 export interface ShownSession extends SessionInfo {
   broker: string;
   project: string;
+  refused: Site[];
 }
 
 /** Each part replaces what the page had, except that `entries` add to its timeline. */
@@ -75,7 +76,12 @@ function flatten(overviews: BrokerOverview[]): Update {
       .toSorted((a, b) => a.created_at.localeCompare(b.created_at)),
     sessions: overviews
       .flatMap(({ broker, project, sessions }) =>
-        sessions.map((one) => ({ ...one, broker, project })),
+        sessions.map((one) => ({
+          ...one,
+          broker,
+          project,
+          refused: one.refused_origins.map(siteOf),
+        })),
       )
       .toSorted((a, b) => a.started_at.localeCompare(b.started_at)),
   };

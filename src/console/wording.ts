@@ -1,6 +1,6 @@
 import type { Ask, AskKind, Scope } from '../model/ask.ts';
 
-export const KIND_TITLES: Record<AskKind, string> = {
+const KIND_TITLES: Record<AskKind, string> = {
   site_access: 'Allow a site',
   form_submit: 'Send a form',
   form_submit_observed: 'The page is sending a form',
@@ -15,6 +15,12 @@ export const SCOPE_WORDS: Record<Scope, string> = {
   session: 'for this session',
   always: 'always',
 };
+
+export function titleOf({ kind, url, subject }: Ask): string {
+  // An ask for a page's files has that page as its site, yet grants only the hosts in its subject.
+  const isForOthers = kind === 'site_access' && subject && !`${url}/`.startsWith(`${subject}/`);
+  return isForOthers ? 'Allow other hosts for a page' : KIND_TITLES[kind];
+}
 
 export function outcomeOf({ status, answered_by }: Pick<Ask, 'status' | 'answered_by'>): string {
   const word = { pending: 'Waiting', allowed: 'Approved', denied: 'Denied', expired: 'Expired' };

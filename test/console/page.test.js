@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { SIGN_IN, submitSignIn } from '../cli/operator-rig.js';
+import { startSite } from '../cli/site.js';
 import { button, region, useConsole } from './rig.js';
 
 const rig = useConsole();
@@ -171,4 +172,20 @@ test('the page locks without a token, and says when the console has stopped', as
   await vi.waitUntil(() => rig.console.child.exitCode === 0, 15_000);
   rig.start('console', '--port', new URL(rig.console.origin).port);
   await page.getByText('Watching').waitFor();
+});
+
+test("a page's refused files are told from a site, and a private host gets a warning", async () => {
+  const agent = await rig.agent('--ask-wait', '0');
+  const local = await startSite();
+  onTestFinished(local.close);
+  await agent.call('navigate', { url: rig.site.page(`<img src="${rig.unlisted.origin}/a.png">`) });
+  await agent.call('navigate', { url: local.origin });
+  const page = await rig.open();
+
+  await card(page, rig.unlisted.origin).getByText('Allow other hosts for a page').waitFor();
+  const row = (origin) =>
+    region(page, 'Refused hosts').getByRole('listitem').filter({ hasText: origin });
+  await row(local.origin).getByText('your own machine').waitFor();
+  expect(await row(local.origin).getByRole('button').allInnerTexts()).toEqual(['Allow']);
+  expect(await row(rig.unlisted.origin).getByRole('button').count()).toBe(2);
 });

@@ -1,7 +1,7 @@
 import { Fragment } from 'preact';
 import { useEffect, useId, useState } from 'preact/hooks';
 import type { ShownAsk } from '../updates.ts';
-import { ago, KIND_TITLES } from '../wording.ts';
+import { ago, titleOf } from '../wording.ts';
 import { AnswerForm } from './answer-form.tsx';
 import type { Client } from './client.ts';
 import { Foreign } from './parts.tsx';
@@ -25,7 +25,7 @@ export function AskCard(props: AskProps) {
       <div class="question">
         <div class="facts">
           <p class="meta">
-            <span class="kind">{KIND_TITLES[ask.kind]}</span>
+            <span class="kind">{titleOf(ask)}</span>
             <Foreign text={ask.session} />
             <time dateTime={ask.created_at}>{ago(ask.created_at)}</time>
           </p>
@@ -46,7 +46,7 @@ export function AskCard(props: AskProps) {
           <p>
             <Foreign text={ask.detail} />
           </p>
-          {subject && (
+          {subject && subject !== site.origin && (
             <p class="subject">
               <Foreign text={subject} />
             </p>
@@ -100,7 +100,8 @@ function Picture({ client, ask }: Pick<AskProps, 'client' | 'ask'>) {
 
   return source ? (
     <button class="picture" aria-expanded={isLarge} onClick={() => setLarge(!isLarge)}>
-      <img src={source} alt="The page when the ask was made" />
+      <img src={source} alt="Screenshot" />
+      <span class="quiet">The agent’s page when it asked</span>
     </button>
   ) : null;
 }

@@ -7,8 +7,8 @@ import { SteadyButton } from './steady-button.tsx';
 
 export function RefusedHosts({ client, sessions }: { client: Client; sessions: ShownSession[] }) {
   const { attempt, problem } = useAttempt();
-  const refused = sessions.flatMap(({ broker, session, refused_origins }) =>
-    refused_origins.map((origin) => ({ broker, session, origin })),
+  const refused = sessions.flatMap(({ broker, session, refused: sites }) =>
+    sites.map((site) => ({ broker, session, ...site })),
   );
 
   return (
@@ -17,7 +17,7 @@ export function RefusedHosts({ client, sessions }: { client: Client; sessions: S
         <Empty title="Nothing was refused">Hosts that the policy turns away are listed here.</Empty>
       ) : (
         <ul class="card rows">
-          {refused.map(({ broker, session, origin }) => {
+          {refused.map(({ broker, session, origin, isPrivate }) => {
             const allow = (scope: 'session' | 'always', label: string, words: string) => (
               <SteadyButton
                 class="small"
@@ -35,13 +35,14 @@ export function RefusedHosts({ client, sessions }: { client: Client; sessions: S
                 <p class="origin">
                   <Foreign text={origin} />
                 </p>
+                {isPrivate && <p class="warning">This is on your own machine or network.</p>}
                 <div class="line">
                   <p class="quiet clipped">
                     <Foreign text={session} />
                   </p>
                   <div class="buttons">
                     {allow('session', ' for this session', 'Allow')}
-                    {allow('always', '', 'Always allow')}
+                    {!isPrivate && allow('always', '', 'Always allow')}
                   </div>
                 </div>
               </li>

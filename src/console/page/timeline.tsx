@@ -11,6 +11,8 @@ const GROUPS: Record<string, string> = {
   session: 'Sessions',
   download: 'Downloads',
 };
+/** These would otherwise read like the tool `ask`. */
+const EVENT_WORDS: Record<string, string> = { ask: 'asked you', answer: 'answered' };
 const GOOD = /^(ok|allowed)$/;
 const HELD = /pending|paused/;
 const BAD = /^block|denied|refused|failed|crashed|timeout/;
@@ -95,7 +97,7 @@ function Entry({ entry }: { entry: AuditRecord }) {
         {shortTime(new Date(time))}
       </time>
       <strong>
-        <Foreign text={tool?.replace(/^browser_/, '') ?? event} />
+        <Foreign text={tool?.replace(/^browser_/, '') ?? EVENT_WORDS[event] ?? event} />
       </strong>
       <div>
         <p class={url && 'address'}>
