@@ -185,6 +185,8 @@ describe('brokers', () => {
       process.kill(hung.pid, 'SIGCONT');
     }
     expect((await well.call('snapshot')).text).toContain('Front page');
+    // On waking it may read a call before the pause, so the call waits until it has answered a door.
+    expect((await rig.json('sessions')).filter(({ paused }) => paused)).toHaveLength(1);
     expect((await hung.call('snapshot')).text).toMatch(/^paused/);
   });
 
