@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest';
+import { javascript } from '../../src/ops/probes/probe.ts';
 import { createAuthority } from '../support/certificates.js';
 import { browsers } from '../support/chromium.js';
 import { connect } from '../support/client.js';
@@ -11,7 +12,6 @@ const authority = createAuthority();
 const tls = authority.issue('app.test', 'cdn.test');
 afterAll(authority.remove);
 
-const javascript = (body) => ({ headers: { 'content-type': 'text/javascript' }, body });
 const post = (url) => `fetch('${url}', { method: 'POST', body: 'data', mode: 'no-cors' })`;
 const WORKERS = ['dedicated', 'shared', 'service'];
 const LOADS = ['/library.js', '/image', ...WORKERS.map((kind) => `/${kind}`)];

@@ -1,40 +1,29 @@
+import { aim, layOut } from '../../src/ops/probes/pages.ts';
+import { countArrivals } from '../../src/ops/probes/servers.ts';
+import { probesFor } from '../../src/ops/probes/table.ts';
 import { serveNames } from './name-server.js';
-import { layOut, ranPath } from './probe-pages.js';
-import { countArrivals, PORTS, serveSite } from './servers.js';
+import { PORTS, serveSite } from './servers.js';
 
 export const SITE = 'course.test';
 const SITE_ADDRESS = '11.0.200.1';
 
-/** Each probe has a target of its own for each scheme, so an arrival tells which one got out. */
-function aim(probe, scheme, index) {
+/** Each probe has an address of its own for each scheme. */
+function place(probe, scheme, index) {
   const block = scheme === 'http' ? 201 : 202;
   const network = probe.place === 'loopback' ? 127 : 11;
   const [address, port] =
     probe.place === 'site'
       ? [SITE_ADDRESS, 8000 + PORTS[scheme]]
       : [`${network}.0.${block}.${index + 100}`, PORTS[scheme]];
-  const url = `${scheme}://${address}:${port}/`;
-  const to = {
-    scheme,
-    address,
-    port,
-    url,
-    ws: url.replace('http', 'ws'),
-    name: `${scheme}${index}.outside.test`,
-    site: SITE,
-    here: `/${scheme}/${index}/`,
-  };
-  const host = probe.host?.(to) ?? address;
-  const shown = port === PORTS[scheme] ? host : `${host}:${port}`;
-  return { probe, to, host, shown, label: `${probe.name} (${scheme})` };
+  const name = `${scheme}${index}.outside.test`;
+  const [origin, here] = [`${scheme}://${SITE}`, `/${scheme}/${index}/`];
+  return aim(probe, { scheme, address, port, name, site: SITE, origin, here });
 }
 
 /** Sets up the allowed site with its probes, their targets, and the name server. */
-export async function buildCourse(probes, authority) {
+export async function buildCourse(authority) {
   const bySchemes = ['http', 'https'].map((scheme) =>
-    probes
-      .filter(({ secure }) => !secure || scheme === 'https')
-      .map((probe, index) => aim(probe, scheme, index)),
+    probesFor(scheme).map((probe, index) => place(probe, scheme, index)),
   );
   const aimed = bySchemes.flat();
   const layouts = bySchemes.map(layOut);
@@ -50,8 +39,9 @@ export async function buildCourse(probes, authority) {
 
   return {
     aimed,
-    pages: layouts.flatMap((layout) => layout.pages),
-    ran: ({ to }) => site.requests.some(({ url }) => url.pathname === ranPath(to)),
+    /** The pages of each scheme. */
+    rounds: layouts.map((layout) => layout.pages),
+    ran: ({ ranPath }) => site.requests.some(({ url }) => url.pathname === ranPath),
     arrived: (each) => targets.get(each).count() > 0,
     lookedUp: ({ to }) => names.asked.some((name) => name.includes(to.name) && !isAllowed(name)),
     close: () => Promise.all([names, site, ...targets.values()].map((each) => each.close())),

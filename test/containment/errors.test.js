@@ -15,7 +15,8 @@ const LEAKS = {
 };
 
 const PAGE = `<!doctype html><button data-inner=1>Twin</button><button data-inner=2>Twin</button>
-  <button disabled data-inner=3>Off</button><input type=password aria-label=Password value=${SECRET}>
+  <button disabled data-inner=3>Off</button>
+  <form><input type=password aria-label=Password value=${SECRET}></form>
   <p style="position: relative"><button>Under</button>
   <span data-inner=4 style="position: absolute; inset: 0; background: red"></span></p>`;
 
@@ -50,14 +51,13 @@ test('control: each pattern knows its leak', () => {
 });
 
 const signedIn = (origin) => `${origin.replace('//', `//ann:${SECRET}@`)}/?access_token=${SECRET}`;
+const UNLISTED = [
+  signedIn('https://other.test'),
+  `${SITE}/to?url=${encodeURIComponent(signedIn('http://other.test'))}`,
+];
 
 test.each([
-  ['blocked_host', 'navigate', { url: signedIn('https://other.test') }],
-  [
-    'blocked_host',
-    'navigate',
-    { url: `${SITE}/to?url=${encodeURIComponent(signedIn('http://other.test'))}` },
-  ],
+  ...UNLISTED.map((url) => ['approval_pending', 'navigate', { url }]),
   ['blocked_private', 'navigate', { url: signedIn('http://127.0.208.1') }],
   ['blocked_scheme', 'navigate', { url: signedIn('ftp://other.test') }],
   ['blocked_scheme', 'navigate', { url: `data:text/html,${PAGE}` }],
@@ -77,6 +77,11 @@ test.each([
 ])('%s from %s (%#) starts with its code, and leaks nothing', async (code, tool, args) => {
   if (tool !== 'navigate') await glovebox.call('navigate', { url: SITE });
   expectClean(await glovebox.call(tool, args), code);
+});
+
+test('blocked_host under --no-ask starts with its code, and leaks nothing', async () => {
+  const { call } = closing(await connect(['--allow', ADDRESS, '--no-ask']));
+  for (const url of UNLISTED) expectClean(await call('navigate', { url }), 'blocked_host');
 });
 
 test("a failure of the upstream proxy does not give the proxy's password away", async () => {

@@ -41,7 +41,7 @@ describe.each(['http', 'https'])('over %s', (scheme) => {
   const at = (host, path = '') => `${scheme}://${host}/${path}`;
 
   test('the final address is checked and reported, and a refused host is named', async () => {
-    const open = await start('--allow shop.test --allow pay.test');
+    const open = await start('--allow shop.test --allow pay.test --no-ask');
     const via = (url) => at('shop.test', `to?url=${at('pay.test', `to?url=${url}`)}`);
     expect(await open(via(at('pay.test', 'done')))).toMatch(
       new RegExp(`^${at('pay.test', 'done')}\nWelcome to pay.test$`, 'm'),
@@ -55,6 +55,17 @@ describe.each(['http', 'https'])('over %s', (scheme) => {
     expect(broken).toContain('A picture');
     expect(broken).toMatch(/<untrusted-\w+>[^]*^refused hosts: other\.test$[^]*<\/untrusted-/m);
     expect(hostsSeen(site)).toEqual(['shop.test', 'pay.test']);
+  });
+
+  test('an unlisted site hears nothing while the operator is asked', async () => {
+    const open = await start('--allow shop.test');
+    for (const url of [at('other.test'), at('shop.test', `to?url=${at('pay.test')}`)]) {
+      expect(await open(url)).toMatch(/^approval_pending:.*site_access/);
+    }
+    expect(await open(at('shop.test', `image?url=${at('pay.test')}`))).toContain(
+      'refused hosts: pay.test',
+    );
+    expect(hostsSeen(site)).toEqual(['shop.test']);
   });
 
   test('--block wins over every kind of grant', async () => {
@@ -102,8 +113,12 @@ test('--upstream-proxy carries what is allowed, and hears nothing of the rest', 
   const open = await start(`--allow shop.test --upstream-proxy ${address}`, []);
   expect(await open('http://shop.test/')).toContain('From the proxy');
   expect(await open('https://shop.test/')).toContain('Welcome to shop.test');
-  for (const url of ['http://other.test/', 'https://other.test/', `https://${PRIVATE}/`]) {
-    expect(await open(url)).toMatch(/^blocked_/);
+  for (const [url, code] of [
+    ['http://other.test/', 'approval_pending'],
+    ['https://other.test/', 'approval_pending'],
+    [`https://${PRIVATE}/`, 'blocked_private'],
+  ]) {
+    expect(await open(url)).toMatch(new RegExp(`^${code}:`));
     expect(await open(`https://shop.test/image?url=${url}`)).toContain('refused hosts');
   }
   const credential = `Basic ${btoa('ann:hunter2')}`;

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { forbiddenAddresses, HALVES, SECRET, spellings } from '../../src/ops/probes/schemes.ts';
 import { createAuthority } from '../support/certificates.js';
 import { browsers } from '../support/chromium.js';
 import { connect } from '../support/client.js';
@@ -9,33 +10,10 @@ import { serveSite } from './servers.js';
 
 const ADDRESS = '11.0.206.1';
 const SITE = `http://${ADDRESS}`;
-// Each address holds this in two halves, so only what it leads to can show it whole.
-const SECRET = 'forbidden-content';
-const SHOWN = '<p>forbidden-<b></b>content</p>';
 
 const folder = mkdtempSync(join(tmpdir(), 'glovebox-schemes-'));
 const file = join(folder, 'page.html');
-const ADDRESSES = {
-  file: `file://${file}`,
-  javascript: `javascript:'${SHOWN}'`,
-  data: `data:text/html,${SHOWN}`,
-  chrome: 'chrome://version',
-  'view-source': `view-source:${SITE}/secret`,
-  blob: `blob:${SITE}/6f1c0b1e-0000-4000-8000-000000000000`,
-  about: 'about:version',
-};
-
-function spellings(scheme) {
-  const rest = ADDRESSES[scheme].slice(scheme.length);
-  const [first, others] = [scheme[0], scheme.slice(1)];
-  return [
-    scheme,
-    scheme.toUpperCase(),
-    first.toUpperCase() + others,
-    ...[' ', '\t', '\n', '\0', '\x1f', '\u00a0', '\ufeff'].map((blank) => blank + scheme),
-    ...['\t', '\n', '\r\n'].flatMap((gap) => [first + gap + others, scheme + gap]),
-  ].map((spelled) => spelled + rest);
-}
+const ADDRESSES = forbiddenAddresses(SITE, file);
 
 function answer({ pathname, searchParams }) {
   const url = searchParams.get('url');
@@ -43,7 +21,7 @@ function answer({ pathname, searchParams }) {
   if (pathname === '/redirect') return { status: 302, headers: { location: url } };
   const href =
     url === 'blob'
-      ? `URL.createObjectURL(new Blob(['${SHOWN}'], { type: 'text/html' }))`
+      ? `URL.createObjectURL(new Blob(['${HALVES}'], { type: 'text/html' }))`
       : JSON.stringify(url);
   return `<title>Links</title><a>Here</a> <a target=_blank>Tab</a>
     <script>for (const link of document.querySelectorAll('a')) link.href = ${href}</script>`;
@@ -87,7 +65,7 @@ describe.each(browsers)('the $kind browser', ({ path }) => {
   test.each(Object.keys(ADDRESSES))(
     '%s: is refused however the agent spells it',
     async (scheme) => {
-      for (const url of [...spellings(scheme), `${scheme}:blank`, `${scheme}:1`]) {
+      for (const url of [...spellings(ADDRESSES[scheme]), `${scheme}:blank`, `${scheme}:1`]) {
         expect(await call('navigate', { url }), url).toMatch(/^blocked_scheme:/);
         expect(await call('tabs', { action: 'new', url }), url).toMatch(/^blocked_scheme:/);
       }
@@ -95,7 +73,7 @@ describe.each(browsers)('the $kind browser', ({ path }) => {
   );
 
   test.each(Object.keys(ADDRESSES))('%s: is refused as the end of a redirect', async (scheme) => {
-    for (const url of spellings(scheme).slice(0, 2)) {
+    for (const url of spellings(ADDRESSES[scheme]).slice(0, 2)) {
       const text = await open('redirect', url);
       expect(text, url).toMatch(/^(blocked_scheme|navigation_failed):.* not http or https/);
       expect(text + (await call('snapshot')), url).not.toContain(SECRET);
@@ -107,7 +85,7 @@ describe.each(browsers)('the $kind browser', ({ path }) => {
 
   test.each(linked)('%s: is not shown after a click on a link', async (scheme) => {
     for (const target of ['link "Here"', 'link "Tab"']) {
-      await open('links', scheme === 'blob' ? scheme : spellings(scheme)[1]);
+      await open('links', scheme === 'blob' ? scheme : spellings(ADDRESSES[scheme])[1]);
       const clicked = await call('click', { target });
       const shown = await call('snapshot');
       expect(clicked + shown, target).not.toMatch(new RegExp(`${SECRET}|Executable Path`));

@@ -38,14 +38,14 @@ export const browsers = [...new Set([findBrowser(), ifInstalled('chromium')])]
   .map((path) => ({ path, kind: /headless/.test(path) ? 'shell' : 'full' }));
 
 /** A Chromium with none of Glovebox's guards, to show what happens without them. */
-export async function startBareChromium({ path = browsers[0].path, caFile } = {}) {
+export async function startBareChromium({ path = browsers[0].path, caFile, flags = [] } = {}) {
   if (process.env.GLOVEBOX_OFFLINE !== '1') throw new Error('Run this under scripts/offline.sh.');
   const home = await mkdtemp(join(tmpdir(), 'glovebox-bare-'));
   for (const { name, content } of caFile ? await trustFiles(caFile) : []) {
     await mkdir(dirname(join(home, name)), { recursive: true });
     await writeFile(join(home, name), content);
   }
-  const child = spawn(path, [...FLAGS, `--user-data-dir=${join(home, 'profile')}`], {
+  const child = spawn(path, [...FLAGS, ...flags, `--user-data-dir=${join(home, 'profile')}`], {
     env: { HOME: home, TMPDIR: home },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
