@@ -1,8 +1,6 @@
 import { RULES, type InjectionFlag, type Rule } from './injection-rules.ts';
 import { foldLetters, normalise } from './injection-text.ts';
 
-export type { InjectionFlag };
-
 export interface InjectionScan {
   flags: InjectionFlag[];
   /** A rule matched that ordinary text all but never does, or two kinds met in one passage. */
