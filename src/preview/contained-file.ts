@@ -17,12 +17,13 @@ export interface ContainedFile {
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
 
 /**
- * Opens web content under `root`, which must be a real path. The checks are made on the open
+ * Opens a file under `root`, which must be a real path. The checks are made on the open
  * descriptor, so a link that is swapped meanwhile cannot change what they were about.
  */
 export async function openContained(
   root: string,
   segments: string[],
+  accepts: (path: string) => boolean = isWebContent,
 ): Promise<ContainedFile | 'folder'> {
   const path = join(root, ...segments);
   let handle: FileHandle | undefined;
@@ -38,7 +39,7 @@ export async function openContained(
       return 'folder';
     }
     if (!stats.isFile()) throw new Unserved('not_regular');
-    if (!isWebContent(path) || !isWebContent(realPath)) throw new Unserved('not_web');
+    if (!accepts(path) || !accepts(realPath)) throw new Unserved('not_web');
     return { handle, size: stats.size, path, realPath };
   } catch (error) {
     await handle?.close();
