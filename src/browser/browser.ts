@@ -1,6 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
+import type { Hatch } from '../jail/hatch.ts';
 import type { BrowserProcess } from '../jail/launch.ts';
 import { Refusal } from '../model/refusal.ts';
+import { Choosers } from './choosers.ts';
 import type { Operation } from './operation.ts';
 import { Pipe, type Cdp } from './pipe.ts';
 import { gateRequests, stopRequests, type RequestRules } from './request-gate.ts';
@@ -14,12 +16,14 @@ import {
   type Display,
 } from './target-setup.ts';
 import { Tracer } from './tracer.ts';
+import { Transfers, type Transfer } from './transfers.ts';
 
 export interface BrowserHost extends Omit<TabHost, 'wake'> {
   /** A page opened this tab. */
   onPopup(tab: Tab): void;
   onTabClosed(tab: Tab): void;
-  onDownload(tab: Tab | undefined, name: string): void;
+  onDownload(tab: Tab | undefined, transfer: Transfer): void;
+  onChooser(tab: Tab, hasInput: boolean): void;
 }
 
 const MAX_TABS = 20;
@@ -30,6 +34,10 @@ export class Browser {
   readonly tracer: Tracer;
   readonly ready: Promise<unknown>;
   readonly root: Cdp;
+  readonly hatch: Hatch;
+  readonly choosers: Choosers;
+  readonly transfers: Transfers;
+  readonly #rules: RequestRules;
   readonly #setUp = new Map<string, Promise<unknown>>();
   readonly #webWorkers = new Set<string>();
   readonly #sleepers = new Set<() => void>();
@@ -40,25 +48,32 @@ export class Browser {
   constructor(
     private readonly process: BrowserProcess,
     private readonly locale: string,
-    private readonly rules: RequestRules,
+    rules: RequestRules,
     private readonly host: BrowserHost,
   ) {
     const root = (this.root = new Pipe(process.input, process.output).root);
     this.tracer = new Tracer(root);
     this.#adopt(root);
-    root.on('Browser.downloadWillBegin', ({ frameId, suggestedFilename }) =>
-      host.onDownload(this.tabOf(frameId), suggestedFilename),
+    this.hatch = process.hatch;
+    this.choosers = new Choosers(host.onChooser);
+    this.transfers = new Transfers(root, process.hatch, process.exited, (transfer) =>
+      host.onDownload(this.tabOf(transfer.frameId), transfer),
     );
+    this.#rules = {
+      ...rules,
+      hasPdfViewer: process.hasPdfViewer,
+      admits: (request) => this.transfers.expect(request, rules.admits(request)),
+    };
     this.ready = Promise.all([
-      gateRequests(root, rules),
+      gateRequests(root, this.#rules),
       attachChildren(root),
-      root.send('Browser.setDownloadBehavior', { behavior: 'deny', eventsEnabled: true }),
+      this.transfers.allowIn(),
     ]);
   }
 
   /** The rules now stop other requests than before. */
   regate(): Promise<unknown> {
-    return stopRequests(this.root, this.rules);
+    return stopRequests(this.root, this.#rules);
   }
 
   tabOf(frameId: string): Tab | undefined {
@@ -127,11 +142,7 @@ export class Browser {
     if (this.#previewContext) return this.#previewContext;
     const proxy = { proxyServer: this.process.previewProxy, proxyBypassList: '<-loopback>' };
     const { browserContextId } = await this.root.send('Target.createBrowserContext', proxy);
-    await this.root.send('Browser.setDownloadBehavior', {
-      behavior: 'deny',
-      eventsEnabled: true,
-      browserContextId,
-    });
+    await this.transfers.allowIn(browserContextId);
     return (this.#previewContext = browserContextId);
   }
 
@@ -172,6 +183,7 @@ export class Browser {
       this.#webWorkers.add(targetId);
     }
     this.#adopt(cdp, tab);
+    if (tab) this.choosers.watch(cdp, tab);
     this.tracer.forgetRenderers();
     cdp.on('Page.frameNavigated', () => this.tracer.forgetRenderers());
     const done = Promise.all([...steps, cdp.send('Runtime.runIfWaitingForDebugger')]).catch(() => {

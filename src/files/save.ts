@@ -1,39 +1,44 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { extname, join, parse } from 'node:path';
-import { visibleText } from '../guards/text.ts';
 import { Refusal } from '../model/refusal.ts';
+import { MAX_NAME_BYTES, plainName } from './names.ts';
 
-const MAX_NAME_BYTES = 200;
+type Content = Buffer | string | AsyncIterable<Buffer>;
+
 const MAX_COPIES = 1000;
 
-/**
- * Writes a new file in `folder` and returns its path. The name keeps only its last part, ends in
- * one of `extensions`, and gets a number if it is taken.
- */
-export async function saveNew(
-  folder: string,
-  asked: string,
-  extensions: readonly string[],
-  data: Buffer | string,
-): Promise<string> {
-  const last = visibleText(asked).split(/[/\\]/).at(-1)!;
-  const safe = last.replace(/[\s<>:"|?*]+/g, '-').replace(/^[.-]+/, '') || 'page';
-  if (Buffer.byteLength(safe) > MAX_NAME_BYTES) {
+/** The name that the agent asked for, kept to its last part and ending in one of `extensions`. */
+export function chosenName(asked: string, extensions: readonly string[]): string {
+  const name = plainName(asked) || 'page';
+  if (Buffer.byteLength(name) > MAX_NAME_BYTES) {
     throw new Refusal(
       'invalid_input',
       `A file name has at most ${MAX_NAME_BYTES} bytes.`,
       'Give a shorter one.',
     );
   }
-  const { name, ext } = parse(
-    extensions.includes(extname(safe).toLowerCase()) ? safe : safe + extensions[0],
-  );
+  return extensions.includes(extname(name).toLowerCase()) ? name : name + extensions[0];
+}
+
+/** Writes a new file in `folder` under a name that the agent asked for, and returns its path. */
+export async function saveNew(
+  folder: string,
+  asked: string,
+  extensions: readonly string[],
+  data: Content,
+): Promise<string> {
+  return writeNew(folder, chosenName(asked, extensions), data);
+}
+
+/** `safeName` gets a number if it is taken. The file is for its owner alone, and not executable. */
+export async function writeNew(folder: string, safeName: string, data: Content): Promise<string> {
+  const { name, ext } = parse(safeName);
   let reason = 'the name is taken';
   for (let copy = 1; copy <= MAX_COPIES; copy++) {
     const path = join(folder, copy === 1 ? name + ext : `${name}-${copy}${ext}`);
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      await writeFile(path, data, { flag: 'wx', mode: 0o600 });
+      await writeWhole(path, data);
       return path;
     } catch (error) {
       const { code = 'an unknown error', syscall } = error as NodeJS.ErrnoException;
@@ -47,4 +52,14 @@ export async function saveNew(
     `The file could not be saved in ${folder}: ${reason}.`,
     'Try another name, or tell the operator.',
   );
+}
+
+async function writeWhole(path: string, data: Content): Promise<void> {
+  const handle = await open(path, 'wx', 0o600);
+  try {
+    await writeFile(handle, data).finally(() => handle.close());
+  } catch (error) {
+    await rm(path, { force: true });
+    throw error;
+  }
 }

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Server } from 'node:net';
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
+import { CLERK, ClerkHatch } from './clerk.ts';
 import { StartFailure } from './failure.ts';
 import { browserFlags } from './flags.ts';
 import { JAIL_HOME, mounts } from './mounts.ts';
@@ -17,7 +18,8 @@ const PORTS = { web: 3128, preview: 3129 };
 // Descriptors 3 and 4 are the CDP pipe.
 const IPC_FD = 5;
 const INFO_FD = 6;
-const FIRST_FILE_FD = 7;
+const CLERK_FD = 7;
+const FIRST_FILE_FD = 8;
 
 /** Listens on the jail's loopback, hands the sockets to the broker and ends: no relay is needed. */
 const HAND_OVER = `
@@ -26,11 +28,12 @@ for (const [name, port] of Object.entries(${JSON.stringify(PORTS)})) {
   server.listen(port, '127.0.0.1', () => process.send(name, server, () => server.close()));
 }`;
 
-/** Starts both at once. The browser gets no channel to the broker but the CDP pipe. */
+/** Starts all three at once. The browser gets no channel to the broker but the CDP pipe. */
 const START = `
-NODE_CHANNEL_FD=${IPC_FD} "$1" -e "$2" 3>&- 4>&- &
+NODE_CHANNEL_FD=${IPC_FD} "$1" -e "$2" 3>&- 4>&- ${CLERK_FD}>&- &
+(${CLERK}) <&${CLERK_FD} >&${CLERK_FD} 2>/dev/null 3>&- 4>&- ${IPC_FD}>&- &
 shift 2
-exec "$@" ${IPC_FD}>&-`;
+exec "$@" ${IPC_FD}>&- ${CLERK_FD}>&-`;
 
 export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
   const { browser, region, homeFiles, noWebSockets } = launch;
@@ -43,7 +46,7 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
     ['--unshare-all', '--unshare-user', '--hostname', 'glovebox'],
     ['--die-with-parent', '--new-session', '--info-fd', `${INFO_FD}`],
     ['--clearenv', ...Object.entries(environment).flatMap((pair) => ['--setenv', ...pair])],
-    await mounts(browser),
+    await mounts(browser, launch.downloadRoom),
     homeFiles.flatMap(({ name }, n) => ['--file', `${FIRST_FILE_FD + n}`, `${JAIL_HOME}/${name}`]),
     ['--chdir', JAIL_HOME, '/bin/sh', '-c', START, 'sh', process.execPath, HAND_OVER, browser],
     browserFlags({
@@ -58,9 +61,11 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
     ...browserUser(),
     cwd: '/',
     env: {},
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe', 'ipc', 'pipe', ...filePipes],
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe', ...filePipes],
   });
   const { input, output, ended } = watch(child);
+  const clerk = child.stdio.at(CLERK_FD) as Duplex;
+  void ended.then(() => clerk.destroy());
   homeFiles.forEach(({ content }, n) => (child.stdio[FIRST_FILE_FD + n] as Writable).end(content));
 
   const firstProcess = json(child.stdio.at(INFO_FD) as Readable).then(
@@ -91,6 +96,7 @@ export async function launchInJail(launch: Launch): Promise<BrowserProcess> {
     output,
     listeners,
     previewProxy: `http://127.0.0.1:${PORTS.preview}`,
+    hatch: new ClerkHatch(clerk),
     exited: ended,
     async close() {
       await kill();

@@ -1,33 +1,47 @@
 import { lstatSync, readlinkSync } from 'node:fs';
+import { JAIL_DOWNLOADS, JAIL_UPLOADS } from './clerk.ts';
+import { MEGABYTE, UPLOAD_ROOM_MB } from './hatch.ts';
 import { readablePaths } from './nobody.ts';
 import { browserFiles, inSystemFolder, nodeFiles, SYSTEM_FOLDERS } from './program-files.ts';
 
 export const JAIL_HOME = '/home/glovebox';
-
-const MEGABYTE = 1024 * 1024;
 
 /** All that the jail can write to. It is memory, so each has a size that a page cannot exceed. */
 const WRITABLE = {
   [JAIL_HOME]: 512 * MEGABYTE,
   '/tmp': 256 * MEGABYTE,
   '/dev/shm': 1024 * MEGABYTE,
+  // A file takes up whole pages.
+  [JAIL_UPLOADS]: (UPLOAD_ROOM_MB + 16) * MEGABYTE,
 };
 
+const LIBRARY_CACHE = '/etc/ld.so.cache';
 const SETTINGS = [
-  '/etc/ld.so.cache',
+  LIBRARY_CACHE,
   '/etc/fonts',
   // Without the cache, every launch reads every font.
   '/var/cache/fontconfig',
 ];
 
 /** Bubblewrap's arguments for a root that starts empty. */
-export async function mounts(browser: string): Promise<string[]> {
+export async function mounts(browser: string, downloadRoom: number): Promise<string[]> {
+  const writable = { ...WRITABLE, [JAIL_DOWNLOADS]: downloadRoom };
   return [
     SYSTEM_FOLDERS.flatMap(systemFolder),
     SETTINGS.flatMap((file) => ['--ro-bind-try', file, file]),
     ['--proc', '/proc', '--dev', '/dev'],
-    Object.entries(WRITABLE).flatMap(([folder, size]) => ['--size', `${size}`, '--tmpfs', folder]),
+    Object.entries(writable).flatMap(([folder, size]) => ['--size', `${size}`, '--tmpfs', folder]),
     inSystemFolder(browser) ? [] : await program(browser, browserFiles(browser)),
+    await program(process.execPath, await nodeFiles()),
+    ['--remount-ro', '/dev', '--remount-ro', '/'],
+  ].flat();
+}
+
+/** The same for a root that holds Node alone, and nothing to write to. */
+export async function nodeMounts(): Promise<string[]> {
+  return [
+    SYSTEM_FOLDERS.flatMap(systemFolder),
+    ['--ro-bind-try', LIBRARY_CACHE, LIBRARY_CACHE, '--proc', '/proc', '--dev', '/dev'],
     await program(process.execPath, await nodeFiles()),
     ['--remount-ro', '/dev', '--remount-ro', '/'],
   ].flat();

@@ -14,6 +14,8 @@ const SETTINGS = {
     profile: { password_manager_leak_detection: false },
     // Probes DNS and looks for a captive portal after a page fails to load.
     alternate_error_pages: { enabled: false },
+    // Its viewer would show a PDF that has passed none of the checks on downloads.
+    plugins: { always_open_pdf_externally: true },
   },
   // Probes its resolver directly, without the proxy.
   'Local State': { dns_over_https: { mode: 'off' } },

@@ -3,6 +3,7 @@ import type { Server, Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { Refusal } from '../model/refusal.ts';
 import { diagnose } from './failure.ts';
+import type { Hatch } from './hatch.ts';
 import type { Region } from './region.ts';
 
 export interface Listeners {
@@ -26,6 +27,9 @@ export interface BrowserProcess {
   previewProxy: string;
   /** What the proxy must demand where other local processes can reach its listeners. */
   credential?: { username: string; password: string };
+  hatch: Hatch;
+  /** The full browser has one, and the headless shell has not. */
+  hasPdfViewer?: boolean;
   /** Resolves, with the reason, once the browser has gone. Never rejects. */
   exited: Promise<Refusal>;
   /** Resolves when no process and no file is left. May be called more than once. */
@@ -44,6 +48,8 @@ export interface Launch {
   region: Region;
   noWebSockets?: boolean;
   homeFiles: HomeFile[];
+  /** How many bytes the downloads that are under way may fill together. */
+  downloadRoom: number;
 }
 
 const STDERR_KEPT = 8192;

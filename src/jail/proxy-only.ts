@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import path from 'node:path';
 import { browserFlags } from './flags.ts';
+import { homeHatch } from './home-hatch.ts';
 import { browserUser, readablePaths } from './nobody.ts';
 import { PROFILE } from './preferences.ts';
 import { type BrowserProcess, type Launch, watch } from './process.ts';
@@ -57,6 +58,7 @@ export async function launchWithProxy(launch: Launch): Promise<BrowserProcess> {
     listeners: Promise.resolve({ web, preview }),
     previewProxy: address(preview),
     credential: { username: 'glovebox', password: randomBytes(24).toString('base64url') },
+    hatch: homeHatch(home),
     exited,
     async close() {
       if (child.exitCode === null && child.signalCode === null) killGroup(child);

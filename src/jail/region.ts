@@ -21,7 +21,10 @@ export function resolveRegion(named: Partial<Region>): Region {
   }
 }
 
-/** On Linux, Chromium takes its language from the environment, whatever its flags say. */
+/**
+ * On Linux, Chromium takes its language from the environment, whatever its flags say. Without a
+ * character set it drops any file name that is not ASCII.
+ */
 export function regionEnvironment({ locale, timezone }: Region): Record<string, string> {
-  return { LANGUAGE: locale.replaceAll('-', '_'), TZ: timezone };
+  return { LANGUAGE: locale.replaceAll('-', '_'), TZ: timezone, LC_CTYPE: 'C.UTF-8' };
 }

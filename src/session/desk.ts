@@ -1,13 +1,20 @@
 import type { Browser, BrowserHost } from '../browser/browser.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Refusal } from '../model/refusal.ts';
+import { DownloadReader } from './download-reader.ts';
+import { Downloads } from './downloads.ts';
+import { EmbeddedPdfs } from './embedded-pdfs.ts';
 import type { Session } from './session.ts';
 import type { Reading } from '../snapshot/reading.ts';
+import { Uploads } from './uploads.ts';
 import { View } from './view.ts';
 
 /** A session's tabs as the agent knows them: which is current, and what it has seen of each. */
 export class Desk {
   readonly browser: Browser;
+  readonly incoming: Downloads;
+  readonly reader: DownloadReader;
+  readonly uploads: Uploads;
   current?: Tab;
   /** Counts downloads, so that a call can tell whether it caused one. */
   downloads = 0;
@@ -16,6 +23,7 @@ export class Desk {
   readonly #views = new WeakMap<Tab, View>();
   /** Popups that no result has told of yet. */
   readonly #untold = new Set<Tab>();
+  readonly #embedded: EmbeddedPdfs;
   #refCount = 0;
 
   constructor(
@@ -24,6 +32,10 @@ export class Desk {
     makeBrowser: (host: BrowserHost) => Browser,
   ) {
     const { journal } = session;
+    this.#embedded = new EmbeddedPdfs(journal);
+    this.incoming = new Downloads(session);
+    this.reader = new DownloadReader(session);
+    this.uploads = new Uploads(session);
     this.browser = makeBrowser({
       notice: journal.add,
       interrupt: (tab, refusal) => {
@@ -45,14 +57,12 @@ export class Desk {
           : 'A tab closed itself.';
         journal.add({ note: note + now, detail: `closed tab: ${tab.navigation.url}` });
       },
-      onDownload: (tab, name) => {
+      onDownload: (tab, transfer) => {
         this.downloads++;
-        journal.add({
-          note: 'That was a download, not a page. Downloads are not saved.',
-          detail: `download: ${name}`,
-        });
+        this.incoming.begin(transfer, tab);
         if (tab) this.closeIfEmpty(tab);
       },
+      onChooser: (tab, hasInput) => this.uploads.onChooser(tab, hasInput),
     });
   }
 
@@ -109,6 +119,7 @@ export class Desk {
   #onReading(reading: Reading): void {
     const { holds, wall } = this.session;
     if (!holds.isOff) holds.watchFields(reading);
+    this.#embedded.tell(reading.page);
     wall.sync().catch(() => {});
   }
 

@@ -2,7 +2,9 @@ import { ask } from './ask.ts';
 import { click } from './click.ts';
 import { close } from './close.ts';
 import { consoleMessages } from './console-messages.ts';
+import { downloads } from './downloads.ts';
 import { drag } from './drag.ts';
+import { fileUpload } from './file-upload.ts';
 import { fillForm } from './fill-form.ts';
 import { find } from './find.ts';
 import { handleDialog } from './handle-dialog.ts';
@@ -10,6 +12,7 @@ import { hover } from './hover.ts';
 import { navigateBack } from './navigate-back.ts';
 import { navigate } from './navigate.ts';
 import { networkRequests } from './network-requests.ts';
+import { pdfSave } from './pdf-save.ts';
 import { pressKey } from './press-key.ts';
 import { preview } from './preview.ts';
 import { resize } from './resize.ts';
@@ -40,7 +43,10 @@ export const tools: readonly Tool[] = [
   waitFor,
   tabs,
   handleDialog,
+  fileUpload,
+  downloads,
   takeScreenshot,
+  pdfSave,
   resize,
   consoleMessages,
   networkRequests,

@@ -46,7 +46,7 @@ test.each(['jail', 'proxy'])('%s: not root, and none of the environment', async 
   );
   expect(uid).not.toBe(0);
   expect(status).toMatch(/CapEff:\t0+\n/);
-  const ours = ['HOME', 'LANGUAGE', 'TZ', 'TMPDIR', 'PWD', 'SHLVL', '_'];
+  const ours = ['HOME', 'LANGUAGE', 'LC_CTYPE', 'TZ', 'TMPDIR', 'PWD', 'SHLVL', '_'];
   expect(names.filter((name) => !ours.includes(name))).toEqual([]);
 });
 
