@@ -40,3 +40,10 @@ await build({
   outdir: 'dist',
   define: { GLOVEBOX_CONSOLE: JSON.stringify(await bundleConsolePage()) },
 });
+// The PDF reader is piped into a jail that holds no file of Glovebox's, so it is all in one piece.
+await build({
+  ...bundling,
+  entryPoints: ['src/files/pdf-text.ts'],
+  outdir: 'dist',
+  splitting: false,
+});

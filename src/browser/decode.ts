@@ -43,7 +43,7 @@ const styleKeys = Object.keys(STYLE_NAMES);
 const SHOWN =
   /^(?:alt|title|placeholder|value|label|name|href|aria-(?:label|value\w+|placeholder))$/;
 const KEPT =
-  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|min|max|step|dir|src|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
+  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|min|max|step|dir|src|data|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
 const NONE: ReadonlyMap<string, string> = new Map();
 // Deeper nodes become siblings, which keeps every later walk within the stack.
 const MAX_DEPTH = 400;

@@ -111,9 +111,6 @@ export class Tab {
         detail: `not opened: ${url}`,
       });
     });
-    cdp.on('Page.fileChooserOpened', () =>
-      this.host.notice({ note: 'The page asked for a file. Uploads are not available.' }),
-    );
     return frame;
   }
 

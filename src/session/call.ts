@@ -85,6 +85,7 @@ export class Call {
   ): Promise<Report> {
     const tab = this.desk.current ?? this.tab;
     const { inputs } = tab;
+    const startedAt = performance.now();
     const start = { tab, request: tab.navigation.request, downloads: this.desk.downloads };
     this.session.journal.setAside();
     this.#watch(tab);
@@ -95,6 +96,7 @@ export class Call {
       );
       if (refusal && tab.inputs === inputs && refusal.code !== 'stale_ref') throw refusal;
       const settled = await this.#finish();
+      refusal ??= await this.desk.incoming.settle(this.op, startedAt);
       return await conclude(
         this,
         start,

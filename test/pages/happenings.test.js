@@ -121,7 +121,7 @@ describe('what is not a page', () => {
     'a link %s that downloads is reported, and leaves no tab',
     async (attribute) => {
       await open(`<a href="${file()}" ${attribute}>Get</a>`);
-      expect(await click('link "Get"')).toMatch(/download.*report\.csv/);
+      expect(await click('link "Get"')).toMatch(/download: report.*\.csv, 3 bytes, saved as/);
       expect(await tabCount()).toBe(1);
       expect(await ok('navigate', { url: file() })).toMatch(/download.*report/);
       expect(await ok('snapshot')).toContain('link "Get"');
