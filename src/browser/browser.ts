@@ -61,7 +61,6 @@ export class Browser {
     );
     this.#rules = {
       ...rules,
-      hasPdfViewer: process.hasPdfViewer,
       admits: (request) => this.transfers.expect(request, rules.admits(request)),
     };
     this.ready = Promise.all([

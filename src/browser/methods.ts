@@ -31,7 +31,6 @@ export const listedMethods = [
   'Emulation.setLocaleOverride',
   'Emulation.setScriptExecutionDisabled',
   'Fetch.continueRequest',
-  'Fetch.continueResponse',
   'Fetch.continueWithAuth',
   'Fetch.enable',
   'Fetch.failRequest',

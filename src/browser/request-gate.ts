@@ -1,5 +1,4 @@
 import type { Protocol } from 'devtools-protocol';
-import { attachPdf } from './inline-pdf.ts';
 import type { Cdp } from './pipe.ts';
 
 const BROWSER_HEADERS = /^(?:referer|origin|cookie|user-agent|accept.*|sec-.*|content-type)$/;
@@ -35,8 +34,6 @@ export interface RequestRules {
   admits(request: PausedRequest): boolean | Promise<boolean>;
   /** Set when some origin may have a certificate that nobody vouches for. */
   acceptsCertificate?(url: URL): boolean;
-  /** The answers to documents stop too, so that no PDF is shown. */
-  hasPdfViewer?: boolean;
   proxyCredential?: Credential;
   siteCredential(origin: string): Credential | undefined;
 }
@@ -44,7 +41,6 @@ export interface RequestRules {
 /** On the browser's own target, since a page's target misses the requests of workers. */
 export function gateRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
   root.on('Fetch.requestPaused', (event) => {
-    if (event.responseStatusCode ?? event.responseErrorReason) return attachPdf(root, event);
     const { requestId } = event;
     // An aborted navigation leaves the page as it was.
     const errorReason = event.resourceType === 'Document' ? 'Aborted' : 'BlockedByClient';
@@ -86,9 +82,6 @@ export function gateRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
 export function stopRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
   const patterns = [
     { resourceType: 'Document' as const },
-    ...(rules.hasPdfViewer
-      ? [{ resourceType: 'Document', requestStage: 'Response' } as const]
-      : []),
     ...rules.patterns().map((urlPattern) => ({ urlPattern })),
   ];
   return root.send('Fetch.enable', { patterns, handleAuthRequests: true });

@@ -41,7 +41,7 @@ const PROGRAM = 'It is a program or a script.';
 export async function contentOf(head: Buffer): Promise<string> {
   const start = head.toString('latin1');
   if (SCRIPT_START.test(start)) return 'script';
-  if (/^%PDF-/.test(start)) return 'pdf';
+  if (start.startsWith('%PDF-')) return 'pdf';
   // Short signatures also begin ordinary words, as BM does in a table of BMI values.
   if (!start.includes('\0')) return 'text';
   const { fileTypeFromBuffer } = await import('file-type');

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { launchInJail } from './bubblewrap.ts';
 import { StartFailure } from './failure.ts';
@@ -42,8 +41,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<BrowserProc
         ...(options.caFile === undefined ? [] : await trustFiles(options.caFile)),
       ],
     };
-    const start = options.isolation === 'proxy' ? launchWithProxy : launchInJail;
-    return { ...(await start(launch)), hasPdfViewer: !/headless/.test(basename(launch.browser)) };
+    return await (options.isolation === 'proxy' ? launchWithProxy(launch) : launchInJail(launch));
   } catch (error) {
     throw error instanceof Refusal ? error : new StartFailure('unknown', String(error));
   }

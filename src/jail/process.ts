@@ -28,8 +28,6 @@ export interface BrowserProcess {
   /** What the proxy must demand where other local processes can reach its listeners. */
   credential?: { username: string; password: string };
   hatch: Hatch;
-  /** The full browser has one, and the headless shell has not. */
-  hasPdfViewer?: boolean;
   /** Resolves, with the reason, once the browser has gone. Never rejects. */
   exited: Promise<Refusal>;
   /** Resolves when no process and no file is left. May be called more than once. */

@@ -3,6 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { findBrowser } from '../../src/jail/find.ts';
 import { ISOLATIONS, savedPath, useFiles } from './rig.js';
 import { ELF, EMPTY_ZIP, EXE, IMAGE, pdfOf } from './samples.js';
 
@@ -19,8 +20,13 @@ describe.each(ISOLATIONS)('under %s isolation', (isolation) => {
     rig.site.page((_, response) =>
       response.setHeader('content-type', 'application/pdf').end(pdfOf(text)),
     );
-  const follow = async (html) =>
-    ok('navigate', { url: /embedded: (.*)/.exec(await open(html))[1] });
+  /** The headless shell downloads a frame's PDF by itself. Any other is named, to be opened. */
+  async function follow(html) {
+    const text = await open(html);
+    return savedPath(text)
+      ? text
+      : ok('navigate', { url: /embedded: (.*)/.exec(text)?.[1] ?? text });
+  }
   async function answer(verb) {
     const [ask] = await rig.asks();
     await rig.operator(verb, ask.ask_id);
@@ -101,7 +107,7 @@ describe.each(ISOLATIONS)('under %s isolation', (isolation) => {
 
   test.each([
     ['an address', (url) => ok('navigate', { url })],
-    ['a frame', (url) => open(`<iframe src="${url}"></iframe>`)],
+    ['a frame', (url) => follow(`<iframe src="${url}"></iframe>`)],
     ['an embed', (url) => follow(`<embed src="${url}" type="application/pdf">`)],
     ['an object', (url) => follow(`<object data="${url}" type="application/pdf"></object>`)],
   ])('a PDF shown inline by %s is a download', async (how, show) => {
@@ -109,6 +115,17 @@ describe.each(ISOLATIONS)('under %s isolation', (isolation) => {
     expect(name).toMatch(/\.pdf$/);
     expect(await ok('downloads', { name })).toContain(`Shown by ${how}`);
   });
+
+  // The full browser's placeholder cannot open a `blob:` address.
+  test.skipIf(!/headless/.test(findBrowser(process.env.TEST_BROWSER)))(
+    'so is one that a page has made and put in a frame',
+    async () => {
+      const text = await open(
+        `<iframe id=f></iframe><script>fetch('${pdf('Made')}').then((got) => got.blob()).then((made) => f.src = URL.createObjectURL(made))</script>`,
+      );
+      expect(savedPath(text)).toMatch(/\.pdf$/);
+    },
+  );
 
   test('a link with `download` waits for a server that is slow to answer', async () => {
     const url = rig.site.page((_, response) => setTimeout(() => response.end('late'), 1200));

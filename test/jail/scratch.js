@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
+import { bundling } from '../../scripts/bundle.js';
 import { findProgram } from '../../src/jail/programs.ts';
 
 export const run = promisify(execFile);
@@ -34,6 +35,14 @@ export function bundle(contents) {
   const outfile = path.join(scratch(), 'main.mjs');
   const stdin = { contents, resolveDir: path.resolve(import.meta.dirname, '../..') };
   const external = ['@puppeteer/browsers'];
-  buildSync({ stdin, outfile, external, bundle: true, format: 'esm', platform: 'node' });
+  buildSync({
+    banner: bundling.banner,
+    stdin,
+    outfile,
+    external,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+  });
   return outfile;
 }
