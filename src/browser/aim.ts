@@ -104,17 +104,44 @@ export class Aimer {
     return wrong === -1 ? { spot } : { cover: hits[wrong] };
   }
 
-  async #hit({ cdp, viewport }: Layer, { x, y }: Point): Promise<PageNode | undefined> {
-    // This call takes document coordinates, while quads use the viewport's.
-    const place = { x: Math.round(x + viewport.x), y: Math.round(y + viewport.y) };
-    const hit = await this.op.send(cdp, 'DOM.getNodeForLocation', place).catch(gone);
-    return (
-      hit &&
-      this.page.nodes.find(
-        ({ id, frame }) => id === hit.backendNodeId && frame.sessionId === cdp.id,
-      )
-    );
+  #hit({ cdp, viewport }: Layer, { x, y }: Point): Promise<PageNode | undefined> {
+    return hitIn(this.op, this.page, cdp, { x: x + viewport.x, y: y + viewport.y });
   }
+}
+
+/** The node that a click at this point of a frame's viewport would hit, in whichever frame below it. */
+export async function nodeAt(
+  op: Operation,
+  tab: Tab,
+  page: Page,
+  { cdp, x, y }: Spot,
+): Promise<PageNode | undefined> {
+  const { cssLayoutViewport: view } = await op.send(cdp, 'Page.getLayoutMetrics');
+  const hit = await hitIn(op, page, cdp, { x: x + view.pageX, y: y + view.pageY });
+  const inner = hit?.content;
+  if (!inner || inner.sessionId === cdp.id) return hit;
+  const { model } = await op.send(cdp, 'DOM.getBoxModel', { backendNodeId: hit.id });
+  const box = bounds(model.content);
+  return nodeAt(op, tab, page, {
+    cdp: tab.cdpOf(inner.root),
+    x: ((x - box.x) * inner.viewport.width) / box.width,
+    y: ((y - box.y) * inner.viewport.height) / box.height,
+  });
+}
+
+/** This call takes document coordinates, while quads use the viewport's. */
+async function hitIn(
+  op: Operation,
+  page: Page,
+  cdp: Cdp,
+  { x, y }: Point,
+): Promise<PageNode | undefined> {
+  const place = { x: Math.round(x), y: Math.round(y) };
+  const hit = await op.send(cdp, 'DOM.getNodeForLocation', place).catch(gone);
+  return (
+    hit &&
+    page.nodes.find(({ id, frame }) => id === hit.backendNodeId && frame.sessionId === cdp.id)
+  );
 }
 
 /** A node's box in the top viewport. */

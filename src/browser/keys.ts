@@ -129,6 +129,11 @@ export function parseChord(written: string): Chord {
   return { held, key: isShifted ? characterKey(shifted) : key };
 }
 
+/** Whether a chord holds any of these modifiers. */
+export function holds({ held }: Chord, ...names: string[]): boolean {
+  return held.some(({ key }) => names.includes(key));
+}
+
 export function modifierBits(held: readonly Key[]): number {
   return held.reduce((bits, { key }) => bits | (BITS.get(key) ?? 0), 0);
 }

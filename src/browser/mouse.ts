@@ -44,9 +44,11 @@ export class Mouse {
   async click(
     spot: Spot,
     { button = 'left', doubleClick, modifiers: held = [] }: ClickOptions = {},
+    mayPressAgain?: () => Promise<boolean>,
   ): Promise<void> {
     const modifiers = modifierBits(held.map(namedKey));
     for (const clickCount of doubleClick ? [1, 2] : [1]) {
+      if (clickCount === 2 && (await mayPressAgain?.()) === false) return;
       await Promise.all([
         this.#event(spot, {
           type: 'mousePressed',

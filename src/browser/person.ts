@@ -20,6 +20,19 @@ export async function relay(tab: Tab, input: PersonInput): Promise<void> {
   ]);
 }
 
+/** The text that an input enters. */
+export function textOf(input: PersonInput): string {
+  if (input.type === 'text') return input.text;
+  return input.type === 'key' && [...input.key].length === 1 && !isShortcut(input.modifiers)
+    ? input.key
+    : '';
+}
+
+/** Control with Alt is how Windows reports AltGr, which types. */
+function isShortcut(modifiers: number): boolean {
+  return (modifiers & (CONTROL | META)) !== 0 && (modifiers & ALT) === 0;
+}
+
 async function send({ cdp }: Tab, input: PersonInput): Promise<unknown> {
   switch (input.type) {
     case 'mouse': {
@@ -39,11 +52,10 @@ async function send({ cdp }: Tab, input: PersonInput): Promise<unknown> {
     }
     case 'key': {
       const { action, key, code, keyCode, modifiers } = input;
-      // Control with Alt is how Windows reports AltGr, which types.
-      const isShortcut = (modifiers & (CONTROL | META)) !== 0 && (modifiers & ALT) === 0;
       const typed = key === 'Enter' ? '\r' : [...key].length === 1 ? key : undefined;
-      const text = action === 'down' && !isShortcut ? typed : undefined;
-      const command = action === 'down' && isShortcut && SHORTCUTS.get(key.toLowerCase());
+      const text = action === 'down' && !isShortcut(modifiers) ? typed : undefined;
+      const command =
+        action === 'down' && isShortcut(modifiers) && SHORTCUTS.get(key.toLowerCase());
       const type = action === 'up' ? 'keyUp' : text ? 'keyDown' : 'rawKeyDown';
       const event = {
         key,
