@@ -79,9 +79,9 @@ export class Sessions {
           'Call again.',
         ),
       );
-    // A person at work in a session makes no calls.
+    // A paused session gets no calls, and its successor would not be paused.
     const idle = setTimeout(
-      () => void (session.stage.isTakenOver ? idle.refresh() : rest()),
+      () => void (session.pause.reason ? idle.refresh() : rest()),
       IDLE_MS,
     ).unref();
     this.#entries.set(key, {

@@ -63,7 +63,7 @@ export async function fill(
 
   // Some suggestion lists build their filter from the keys, not from the value.
   const suggests = role === 'combobox' || node.attributes.has('aria-autocomplete');
-  if (pace === 'keys' && node.tag === 'input' && /[\r\n]/.test(value)) {
+  if (node.tag === 'input' && (pace === 'keys' ? /[\r\n]/ : /^[\r\n]+$/).test(value)) {
     throw new Refusal(
       'invalid_input',
       'A line break would press Enter in this field.',
