@@ -1,12 +1,14 @@
 import { gloveboxPaths } from '../config/paths.ts';
 import { saveNew } from '../files/save.ts';
 import type { Caller } from '../model/caller.ts';
+import { Refusal } from '../model/refusal.ts';
 import type { Notice, Report } from '../model/report.ts';
 import type { ToolResult } from '../model/result.ts';
 import type { Desk } from '../session/desk.ts';
 import { asRefusal } from '../session/faults.ts';
 import type { Session } from '../session/session.ts';
 import type { Tool, Work } from '../tools/tool.ts';
+import { waitFor } from '../tools/wait-for.ts';
 import { inspect } from './inspect.ts';
 import { render } from './render.ts';
 import { awaitAnswer, untoldAnswers } from './waiting.ts';
@@ -39,6 +41,9 @@ export async function pass(session: Session, passage: Passage): Promise<ToolResu
     passage.signal,
   );
 
+  if (session.savedStates.hasDue)
+    await session.run((call) => session.savedStates.saveDue(call).then(() => ({})));
+
   // Paused means blind: only Glovebox's own words get through.
   const isBlind = session.pause.reason !== undefined;
   if (isBlind) report = blinded(session, report, 'job' in passage.work);
@@ -65,14 +70,22 @@ export async function pass(session: Session, passage: Passage): Promise<ToolResu
   return result;
 }
 
-async function act(session: Session, { tool, work, caller, signal }: Passage): Promise<Report> {
+async function act(session: Session, passage: Passage): Promise<Report> {
+  const { tool, work, caller, signal } = passage;
   if ('outOfTurn' in work)
     return work
       .outOfTurn(session, signal)
       .catch((error: unknown) => ({ refusal: asRefusal(error) }));
   let hasActed = () => false;
+  let gaveWay = false;
   const report = await session.run(
     (call) => {
+      // The wait may be for what the approval is about to do, so it starts again behind it.
+      if (tool === waitFor)
+        session.approvals.makeWay = () => {
+          gaveWay = true;
+          call.op.fail(new Refusal('cancelled', 'An approval came first.', 'Call again.'));
+        };
       const { tabs } = call.desk.browser;
       const inputs = new Map(tabs.map((tab) => [tab, tab.inputs]));
       hasActed = () => tabs.some((tab) => tab.inputs > (inputs.get(tab) ?? 0));
@@ -82,6 +95,7 @@ async function act(session: Session, { tool, work, caller, signal }: Passage): P
     caller,
     signal,
   );
+  if (gaveWay && report.refusal) return act(session, passage);
   // A dialog is no failure for the action that opened it, nor for a look at the page.
   const isAnswer =
     report.refusal?.code === 'dialog_open' && (tool.effect === 'reads' || hasActed());
@@ -99,7 +113,7 @@ function withHappenings(session: Session, desk: Desk, report: Report): Report {
   const tab = desk.current;
   desk.tellOfPopups();
   session.access.endVisits(desk.browser.tabs);
-  if (tab) session.access.askForAssets(tab);
+  if (tab) session.access.assets.raise(tab);
   const notices = [...session.journal.take(), ...dialogNotice(desk), ...(report.notices ?? [])];
   return {
     ...report,

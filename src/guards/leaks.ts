@@ -1,6 +1,8 @@
 const MIN_LENGTH = 3;
 /** From this length a value that is not a plain word counts wherever it stands. */
 const DISTINCT_LENGTH = 8;
+/** No word is this long. */
+const WORD_LENGTH = 30;
 const MAX_VALUES = 100;
 const MAX_LENGTH = 200;
 const BEFORE = new Set(['=', '"', ':', '\n', undefined]);
@@ -15,26 +17,42 @@ export class Watchlist {
   }
 
   add(whole: string): void {
-    const value = whole.slice(0, MAX_LENGTH).toWellFormed();
+    const value = [...whole.slice(0, 2 * MAX_LENGTH).toWellFormed()].slice(0, MAX_LENGTH).join('');
     if (value.trim().length < MIN_LENGTH || this.#spellings.has(value)) return;
-    // A card number is sent with its spaces, or without.
-    const forms = /^[\d -]{12,}$/.test(value) ? [value, value.replace(/\D/g, '')] : [value];
     this.#spellings.set(value, [
-      ...new Set(forms.flatMap((form) => [...spellings(form), ...inBase64(form)])),
+      ...new Set(shapes(value).flatMap((shape) => [shape, inJson(shape), ...inBase64(shape)])),
     ]);
     if (this.#spellings.size > MAX_VALUES)
       this.#spellings.delete(this.#spellings.keys().next().value!);
   }
 
   isIn(text: string): boolean {
-    return [...this.#spellings.values()].some((all) =>
-      all.some((spelling) => holds(text, spelling)),
-    );
+    if (this.isEmpty) return false;
+    // A plus is a space in a form, and itself in an address.
+    const texts = [...new Set([text, decoded(text), decoded(text.replaceAll('+', '%2B'))])];
+    return [...this.#spellings.values()]
+      .flat()
+      .some((spelling) => texts.some((one) => holds(one, spelling)));
   }
 }
 
+function decoded(text: string): string {
+  return new URLSearchParams(`v=${text.replaceAll('&', '%26')}`).get('v')!;
+}
+
+function inJson(value: string): string {
+  return JSON.stringify(value).slice(1, -1);
+}
+
+/** Pages trim a value, squeeze its spaces, and take them out of a card number. */
+export function shapes(value: string): string[] {
+  const squeezed = value.trim().replace(/\s+/g, ' ');
+  return [value, squeezed, /^[\d -]{12,}$/.test(value) ? value.replace(/\D/g, '') : value];
+}
+
 function holds(text: string, spelling: string): boolean {
-  if (spelling.length >= DISTINCT_LENGTH && /[^a-z]/.test(spelling)) return text.includes(spelling);
+  if (spelling.length >= (/[^a-z]/.test(spelling) ? DISTINCT_LENGTH : WORD_LENGTH))
+    return text.includes(spelling);
   // A short value or a word counts only as the whole value of a field.
   for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + 1)) {
     const end = at + spelling.length;
@@ -47,12 +65,8 @@ function holds(text: string, spelling: string): boolean {
 /** As typed, and as an address, a form or JSON would carry it. */
 export function spellings(value: string): string[] {
   const inForm = new URLSearchParams({ v: value }).toString().slice(2);
-  return [
-    value,
-    encodeURIComponent(value.toWellFormed()),
-    inForm,
-    JSON.stringify(value).slice(1, -1),
-  ];
+  const inAddress = encodeURIComponent(value.toWellFormed());
+  return [value, inAddress, inAddress.replaceAll("'", '%27'), inForm, inJson(value)];
 }
 
 /** The characters that a value gives in base64 at each of three offsets, without those that its neighbours change. */

@@ -1,4 +1,5 @@
-import { inBase64, spellings } from './leaks.ts';
+import type { PageNode } from '../model/page.ts';
+import { inBase64, shapes, spellings } from './leaks.ts';
 
 export const REDACTED = '[redacted]';
 const CREDENTIAL_NAMES =
@@ -25,11 +26,16 @@ const MIN_ECHO_LENGTH = 6;
 const MIN_GUARDED_LENGTH = 4;
 const MAX_FIELDS = 200;
 
+export function fieldKey({ frame, id }: PageNode): string {
+  return `${frame.documentKey}:${id}`;
+}
+
 /** The values that a session's password fields hold, so that echoes of them can be taken out. */
 export class Secrets {
   readonly #byField = new Map<string, string>();
   /** Secrets that the agent does not know: the vault's, and a person's. They are never forgotten. */
   readonly #guarded = new Set<string>();
+  readonly #guardedFields = new Set<string>();
   #spellings: string[] = [];
 
   get hasGuarded(): boolean {
@@ -40,16 +46,21 @@ export class Secrets {
     return this.#guarded.has(value);
   }
 
-  guard(value: string): void {
+  /** Whether a field has held such a secret, which its history of edits may still have. */
+  isGuardedField(field: string): boolean {
+    return this.#guardedFields.has(field);
+  }
+
+  guard(value: string, field?: string): void {
+    if (field !== undefined) this.#guardedFields.add(field);
     if (value !== '') this.#guarded.add(value);
     this.#respell();
   }
 
   /** Guards what every secret field holds or last held, and gives those values. */
   guardAll(): string[] {
-    const values = [...this.#byField.values()];
-    for (const value of values) this.guard(value);
-    return values;
+    for (const [field, value] of this.#byField) if (value !== '') this.guard(value, field);
+    return [...this.#byField.values()];
   }
 
   /** A field stays secret once it was, as when "show password" changes its type. */
@@ -74,7 +85,9 @@ export class Secrets {
 
   #respell(): void {
     const typed = [...this.#byField.values()].filter(({ length }) => length >= MIN_ECHO_LENGTH);
-    const guarded = [...this.#guarded].filter(({ length }) => length >= MIN_GUARDED_LENGTH);
+    const guarded = [...this.#guarded]
+      .flatMap(shapes)
+      .filter(({ length }) => length >= MIN_GUARDED_LENGTH);
     const disguised = guarded.flatMap((value) => [
       value.toUpperCase(),
       value.toLowerCase(),

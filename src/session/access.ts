@@ -5,7 +5,8 @@ import type { Report } from '../model/report.ts';
 import { decideUrl } from '../policy/decide.ts';
 import { askability, withGrants } from '../policy/grants.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Approval, Pending, Proposal, Ticket } from './approvals.ts';
+import type { Approval, Pending, Proposal } from './approvals.ts';
+import { AssetAsks } from './asset-asks.ts';
 import type { Call } from './call.ts';
 import type { Session } from './session.ts';
 
@@ -18,7 +19,6 @@ interface SessionGrant {
 }
 
 const MAX_REFUSED = 100;
-const MAX_ASSET_ORIGINS = 20;
 const PRIVATE_WARNING =
   'This origin is on your machine or your private network. Pages and the agent could reach whatever it serves.';
 
@@ -28,14 +28,14 @@ export class Access {
   policy: Policy;
   /** What was refused, and could be granted. */
   readonly refused = new Set<string>();
+  readonly assets: AssetAsks;
   #grants: SessionGrant[] = [];
   #sources: readonly unknown[] = [];
-  #assetAsk?: { ticket: Ticket; origins: string[] };
-  readonly #askedAssets = new Set<string>();
   /** A navigation that waits at the gate. Its tab answers nothing until it is let go. */
   #held?: (admit: boolean) => void;
 
   constructor(private readonly session: Session) {
+    this.assets = new AssetAsks(session);
     this.policy = session.services.policy.current;
     this.refresh();
   }
@@ -185,48 +185,6 @@ export class Access {
   letGo(): void {
     this.#held?.(false);
     this.#held = undefined;
-  }
-
-  /** One ask for all the hosts that a page could not load from. It holds nothing up. */
-  askForAssets(tab: Tab): void {
-    if (tab.isPreview) return;
-    const urls = tab.traffic.exchanges.flatMap(
-      ({ failure, isEarlier, url }) => (failure && !isEarlier && URL.parse(url)) || [],
-    );
-    urls.forEach((url) => this.noteRefused(url));
-    const files = tab.traffic.exchanges.filter(
-      ({ failure, isEarlier, type }) => failure && !isEarlier && type !== 'Document',
-    );
-    const origins = [...new Set(files.flatMap(({ url }) => URL.parse(url)?.origin ?? []))];
-    const fresh = origins.filter(
-      (origin) =>
-        this.refused.has(origin) &&
-        !this.#askedAssets.has(origin) &&
-        this.asksToOpen(new URL(origin)),
-    );
-    if (fresh.length === 0) return;
-
-    // An answer covers only what was shown, so a longer list is a new ask.
-    const earlier = this.#assetAsk?.ticket.ask.status === 'pending' ? this.#assetAsk : undefined;
-    const wanted = [...fresh, ...(earlier?.origins ?? [])].slice(0, MAX_ASSET_ORIGINS);
-    if (earlier) this.session.approvals.withdraw(earlier.ticket);
-    for (const origin of fresh) this.#askedAssets.add(origin);
-    const { ticket } = this.session.approvals.raise({
-      kind: 'site_access',
-      key: 'assets',
-      isQuiet: true,
-      url: tab.navigation.url,
-      subject: wanted.join(' '),
-      detail: 'Let pages load files from these hosts. The agent could not open them.',
-      scopes: ['session', 'always'],
-      accept: (_, { scope, by }) => this.grant(wanted, 'assets', scope, by),
-      carryOut: async () => ({
-        notices: [
-          { note: 'Pages may now load from the refused hosts. Reload to get what was missing.' },
-        ],
-      }),
-    });
-    this.#assetAsk = { ticket, origins: wanted };
   }
 }
 

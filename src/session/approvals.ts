@@ -53,6 +53,8 @@ const MAX_FIELDS = 40;
 /** One session's asks. */
 export class Approvals {
   readonly tickets: Ticket[] = [];
+  /** Stops a call that only waits, if one has the turn. */
+  makeWay?: () => void;
 
   constructor(private readonly session: Session) {}
 
@@ -91,10 +93,11 @@ export class Approvals {
         picture: isQuiet ? undefined : session.stage.picture(),
         allow: (approval) =>
           new Promise((accepted, lapsed) => {
+            this.makeWay?.();
             const done = session.run(async (call) => {
               await accept?.(call, approval);
               accepted();
-              const report = (await carryOut?.(call, approval)) ?? {};
+              const report = (await carryOut?.(call, approval).catch(unlessDialog)) ?? {};
               return {
                 ...report,
                 notices: [
@@ -151,6 +154,11 @@ export class Approvals {
       fields: shown,
     };
   }
+}
+
+/** A dialog is no failure for the action that opened it. */
+function unlessDialog(error: unknown): undefined {
+  if (!(error instanceof Refusal && error.code === 'dialog_open')) throw error;
 }
 
 function unapproved({ ask_id, status }: Ask): Refusal {

@@ -1,13 +1,13 @@
+import { hash } from 'node:crypto';
 import { getDomain } from 'tldts';
 import type { PausedRequest } from '../browser/request-gate.ts';
 import type { Tab } from '../browser/tab.ts';
 import { Watchlist } from '../guards/leaks.ts';
 import type { Ask } from '../model/ask.ts';
-import { Refusal } from '../model/refusal.ts';
 import { riskyForms } from '../snapshot/forms.ts';
 import type { Reading } from '../snapshot/reading.ts';
-import type { Proposal, Ticket } from './approvals.ts';
 import { fieldsOfRequest, isSecretName } from './ask-fields.ts';
+import { HeldRequests } from './held-requests.ts';
 import { readOnly } from './refusals.ts';
 import type { Session } from './session.ts';
 
@@ -28,14 +28,23 @@ const SECRET = 'The page is sending a password or payment details by itself.';
 export class Holds {
   /** A person has the browser, and needs nobody's approval. */
   isOff = false;
+  /** Dialogs that an approved action opened, with the addresses that it may send to. */
+  readonly approvedDialogs = new WeakMap<object, readonly string[]>();
   readonly #secrets = new Watchlist();
   /** What the agent has typed, which counts as data once a page has tried to steer it. */
   readonly #typed = new Watchlist();
   #permit?: Permit;
   readonly #passed = new Map<string, string>();
-  #navigation?: { ticket: Ticket; body: string; admit(admitted: boolean): void };
+  /** Digests of the forms that a person sent or approved. A reload would send one again. */
+  readonly #sentOnce = new Set<string>();
+  readonly #held: HeldRequests;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Session) {
+    this.#held = new HeldRequests(
+      session,
+      (name, value) => isSecretName(name) || this.#secrets.isIn(value),
+    );
+  }
 
   /** Whether every request has to stop at the gate, which slows a page down. */
   get isWatching(): boolean {
@@ -108,8 +117,8 @@ export class Holds {
     const concern = hasSecret
       ? { kind: 'form_submit_observed' as const, detail: SECRET }
       : this.#otherConcern(request, tab, sends);
-    if (!concern) return true;
     const permit = this.#permit;
+    if (!concern) return permit && request.isDocument ? this.#pass(request) : true;
     const allowance = hasSecret ? 'secrets' : 'sends';
     if (
       permit &&
@@ -120,7 +129,7 @@ export class Holds {
       if (hasSecret && sends && !permit.isExclusive) permit.sends = 0;
       return this.#pass(request);
     }
-    if (!permit?.isExclusive) return this.#hold(request, concern);
+    if (!permit?.isExclusive) return this.#held.hold(request, concern, () => this.#pass(request));
     journal.add({
       note: 'The page tried to send the sign-in to another site, which was refused.',
       detail: `refused: ${url.origin}`,
@@ -137,6 +146,8 @@ export class Holds {
     const isActing = desk?.current?.traffic.acting === true;
     if (suspicion.isRaised && ((sends && isActing) || this.#typed.isIn(request.carries)))
       return { kind: 'suspect_page', detail: suspicion.detail('Let it send this?') };
+    if (request.isDocument && sends && this.#sentOnce.has(digestOf(request)))
+      return { kind: 'form_submit', detail: 'Send a form again that has been sent once already.' };
     if (settings.preset !== 'strict') return undefined;
     const kind = isActing ? 'form_submit' : 'form_submit_observed';
     if (sends)
@@ -155,62 +166,17 @@ export class Holds {
       : undefined;
   }
 
-  #pass({ id, url }: PausedRequest): true {
+  #pass(request: PausedRequest): true {
+    const { id, url, isDocument, method } = request;
+    if (isDocument && !READ_METHODS.has(method)) this.#sentOnce.add(digestOf(request));
     this.#passed.set(id, siteOf(url));
     if (this.#passed.size > 100) this.#passed.delete(this.#passed.keys().next().value!);
     return true;
   }
+}
 
-  #hold(
-    request: PausedRequest,
-    concern: Pick<Proposal, 'kind' | 'detail'>,
-  ): Promise<boolean> | false {
-    const { approvals, services, name, journal, suspicion } = this.session;
-    const { url, method, isDocument, body } = request;
-    const key = `request ${method} ${url.origin}${url.pathname}`;
-    // A second submit has replaced the first in the browser. It is the same ask only if it says the same.
-    const earlier =
-      isDocument && this.#navigation?.ticket.ask.status === 'pending'
-        ? this.#navigation
-        : undefined;
-    if (earlier?.body === url.href + body) return new Promise((admit) => (earlier.admit = admit));
-    if (earlier) approvals.withdraw(earlier.ticket);
-    if (services.asks.repeated(name, key)) return false;
-
-    return new Promise((admit) => {
-      const held = { body: url.href + body, admit };
-      try {
-        const { ticket } = approvals.raise({
-          ...concern,
-          key,
-          pauses: true,
-          url: url.href,
-          subject: `${method} ${url.origin}${url.pathname}`,
-          fields: fieldsOfRequest(request).map(({ name: field, value }) => ({
-            name: field,
-            value: isSecretName(field) || this.#secrets.isIn(value) ? '(hidden)' : value,
-          })),
-          accept: () => void (concern.kind === 'suspect_page' && suspicion.clear()),
-          carryOut: async (call) => {
-            const go = () => held.admit(this.#pass(request));
-            if (!call.desk.current || call.desk.current.broken) return (go(), {});
-            return call.act(async () => {
-              await call.desk.current?.watching;
-              call.desk.current?.traffic.resume(request.networkId);
-              go();
-            });
-          },
-          drop: () => held.admit(false),
-        });
-        if (isDocument) this.#navigation = Object.assign(held, { ticket });
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        admit(false);
-        if (!this.session.interrupt(error))
-          journal.add({ note: `A request of the page was refused. ${error.message}` });
-      }
-    });
-  }
+function digestOf({ url, body }: PausedRequest): string {
+  return hash('sha256', url.href + body);
 }
 
 /** A sign-in often goes to a sibling host. Addresses and single names have no siblings, so there the port counts. */

@@ -1,7 +1,8 @@
-import { boxOnScreen, type Spot } from '../browser/aim.ts';
+import { boxOnScreen, nodeAt, type Spot } from '../browser/aim.ts';
 import { Mouse } from '../browser/mouse.ts';
-import { area, closest, overlap, viewportBox, type PageNode } from '../model/page.ts';
+import { closest, type PageNode } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
+import type { Reading } from '../snapshot/reading.ts';
 import type { Call, Found } from './call.ts';
 import { reach, type Approach } from './reach.ts';
 
@@ -49,26 +50,14 @@ export async function pointAt(
   return spot;
 }
 
-/** The control that a click would press: the one round a text, the field of a label, or the one under a point. */
-export async function pressedBy(
-  call: Call,
-  found: Found | undefined,
-  place: Place,
-): Promise<Found | undefined> {
-  const reading = found?.reading ?? (await call.read());
-  const { x, y } = place;
-  if (x === undefined || y === undefined) {
-    const controlAt = (node: PageNode) => reading.controlOf(reading.scene.fieldOf(node) ?? node);
-    const node = closest(found?.control.node, (at) => !!controlAt(at) && !controlAt(at)!.overflow);
-    return node && { reading, control: controlAt(node)! };
-  }
-  const from = found ? viewportBox(found.control.surface) : { x: 0, y: 0 };
-  const point = { x: from.x + x, y: from.y + y, width: 1, height: 1 };
-  const under = reading.controls.filter(
-    ({ surface, overflow }) => !overflow && area(overlap(viewportBox(surface), point)) > 0,
-  );
-  const control = under
-    .toSorted((a, b) => (a.surface.layout?.paintOrder ?? 0) - (b.surface.layout?.paintOrder ?? 0))
-    .at(-1);
-  return control && { reading, control };
+/** The control that a click on a node presses: the one round a text, or the field of a label. */
+export function pressedBy(reading: Reading, hit: PageNode | undefined): Found | undefined {
+  const controlAt = (node: PageNode) => reading.controlOf(reading.scene.fieldOf(node) ?? node);
+  const node = closest(hit, (at) => !!controlAt(at) && !controlAt(at)!.overflow);
+  return node && { reading, control: controlAt(node)! };
+}
+
+export async function pressedAt(call: Call, spot: Spot): Promise<Found | undefined> {
+  const reading = await call.read();
+  return pressedBy(reading, await nodeAt(call.op, call.tab, reading.page, spot));
 }

@@ -11,6 +11,8 @@ import type { Journal } from './journal.ts';
 export class SavedStates {
   /** Storage can be written only through a page of its origin, so it waits for one. */
   readonly #storage = new Map<string, SavedState['storage'][number]['items']>();
+  /** Signed in at an identity provider, which has yet to send the browser back. */
+  readonly #due = new Map<string, Account>();
 
   constructor(
     private readonly vault: Vault,
@@ -50,6 +52,20 @@ export class SavedStates {
       ),
     );
     return true;
+  }
+
+  async saveOnArrival(call: Call, account: Account): Promise<void> {
+    if (account.keepState) this.#due.set(account.origin, account);
+    await this.saveDue(call);
+  }
+
+  get hasDue(): boolean {
+    return this.#due.size > 0;
+  }
+
+  async saveDue(call: Call): Promise<void> {
+    const account = this.#due.get(URL.parse(call.desk.current?.navigation.url ?? '')?.origin ?? '');
+    if (account && this.#due.delete(account.origin)) await this.save(call, [account]);
   }
 
   /** Keeps each account's own site only. An identity provider's cookies would open its other apps too. */

@@ -1,5 +1,6 @@
 import { Keyboard } from '../browser/keyboard.ts';
 import { withoutScript } from '../browser/without-script.ts';
+import { fieldKey } from '../guards/redact.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Reading } from '../snapshot/reading.ts';
 import type { Call, Found } from './call.ts';
@@ -13,8 +14,8 @@ const TRIES = 5;
 export async function fillSecret(call: Call, found: Found, secret: string): Promise<void> {
   const { op, tab, session } = call;
   const { node } = found.control;
-  session.secrets.guard(secret);
-  session.secrets.remember(`${node.frame.documentKey}:${node.id}`, secret);
+  session.secrets.guard(secret, fieldKey(node));
+  session.secrets.remember(fieldKey(node), secret);
   session.holds.watchSecret(secret);
   await session.wall.sync();
 
@@ -69,12 +70,8 @@ export async function clearSecrets(call: Call): Promise<void> {
   const reading = await call.read();
   const { op, tab, session } = call;
   for (const control of reading.controls) {
-    const value = control.node.secret?.reveal();
-    if (
-      !value ||
-      !(session.secrets.isGuarded(value) || session.secrets.isGuarded(value.slice(0, -1)))
-    )
-      continue;
+    const { node } = control;
+    if (!node.secret?.filled || !session.secrets.isGuardedField(fieldKey(node))) continue;
     const clear = async () =>
       new Keyboard(op, tab, await focus(call, { reading, control })).replace('', 'paste', false);
     // A field that cannot be cleared stays masked, and the agent cannot edit it.

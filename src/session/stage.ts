@@ -1,5 +1,5 @@
 import { Operation } from '../browser/operation.ts';
-import { relay } from '../browser/person.ts';
+import { relay, textOf } from '../browser/person.ts';
 import { gone } from '../browser/pipe.ts';
 import { maskedViewport } from '../browser/screenshot.ts';
 import type { Tab } from '../browser/tab.ts';
@@ -7,7 +7,7 @@ import type { LiveFrame, PersonInput } from '../model/operator.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Image } from '../model/result.ts';
 import { riskyForms } from '../snapshot/forms.ts';
-import { signInStep } from '../snapshot/sign-in-step.ts';
+import { learnSecrets } from './person-secrets.ts';
 import type { Session } from './session.ts';
 
 const TAKEOVER = 'takeover';
@@ -73,14 +73,11 @@ export class Stage {
       const tab = this.session.desk?.current;
       if (!this.isTakenOver || !tab || tab.isPreview)
         throw new Refusal('denied', 'This session has not been taken over.', 'Take it over first.');
+      this.#visited.add(URL.parse(tab.navigation.url)?.origin);
       // Any of these may send a form and take its fields away, so their values are learnt first.
-      const maySend =
-        (input.type === 'mouse' && input.action === 'down') ||
-        (input.type === 'key' && input.action === 'down' && /^(?:Enter|Tab| )$/.test(input.key));
-      if (maySend) await this.#learnSecrets(tab);
+      if (input.type === 'text' || ('action' in input && input.action === 'down'))
+        await learnSecrets(this.session, tab, textOf(input));
       await relay(tab, input);
-      if (input.type === 'text' || (input.type === 'key' && input.action === 'up'))
-        await this.#learnSecrets(tab);
     });
     this.#inputs = done.catch(() => {});
     return done;
@@ -91,8 +88,14 @@ export class Stage {
     const { session } = this;
     if (!this.isTakenOver) return false;
     await this.#inputs;
+    // What the person's last input set off still belongs to their time.
+    await session.run((call) => call.act(async () => {}));
     await session.run(async (call) => {
-      for (const tab of call.desk.browser.tabs) await this.#learnSecrets(tab);
+      for (const tab of call.desk.browser.tabs) {
+        this.#visited.add(URL.parse(tab.navigation.url)?.origin);
+        await learnSecrets(session, tab);
+        call.desk.viewOf(tab).forget();
+      }
       const accounts = await session.savedStates.accounts();
       const isOnly = (origin: string) =>
         accounts.filter((account) => account.origin === origin).length === 1;
@@ -116,29 +119,6 @@ export class Stage {
     this.#cast?.stop();
     clearInterval(this.#cast?.timer);
     this.#cast = this.#last = undefined;
-  }
-
-  async #learnSecrets(tab: Tab): Promise<void> {
-    const { desk, secrets } = this.session;
-    if (tab.dialog || tab.broken || tab.navigation.phase === 'fetching') return;
-    const op = new Operation(Infinity);
-    tab.inputs++;
-    const reading = await op.within(PATIENCE_MS, desk!.viewOf(tab).read(op)).catch(() => undefined);
-    if (!reading) return;
-    const origin = URL.parse(tab.navigation.url)?.origin;
-    this.#visited.add(origin);
-    const codes = signInStep(reading, [origin ?? ''])?.code ?? [];
-    for (const { node } of [
-      ...riskyForms(reading).flatMap(({ sensitive }) => sensitive),
-      ...codes,
-    ]) {
-      secrets.remember(
-        `${node.frame.documentKey}:${node.id}`,
-        node.secret?.reveal() ?? node.value ?? '',
-      );
-    }
-    // The next capture must take out what has only now become secret.
-    tab.inputs++;
   }
 
   /** Keeps the stream on the current tab, and tells of a dialog, which draws no frame. */

@@ -2,7 +2,7 @@ import { closest, contains, type PageNode } from '../model/page.ts';
 import type { Control } from './controls.ts';
 import { isNativeSubmit } from './form-buttons.ts';
 import { formOwner } from './form-fields.ts';
-import { formSentBy } from './forms.ts';
+import { actionRisk, formSentBy } from './forms.ts';
 import type { Reading } from './reading.ts';
 import { inputType, isDisabled } from './roles.ts';
 
@@ -19,8 +19,10 @@ const USERNAME =
   /user|e-?mail|log-?in|account|identif|phone|benutzer|utilisateur|usuario|用户|账号|帐号|邮箱/i;
 const CODE =
   /one-time|otp|passcode|2fa|mfa|two.?factor|verification|authenticat|\bcode\b|código|验证码/i;
-const NOT_CODE = /captcha|promo|coupon|postal|zip|recovery|scratch|backup/i;
+const NOT_CODE =
+  /captcha|promo|coupon|postal|zip|recovery|scratch|backup|search|discount|gift|voucher|invit|referral|country|source/i;
 const NOT_USERNAME = /search|newsletter|subscribe/i;
+const ADDRESS = /\burl\b/i;
 const PROCEEDS =
   /^(?:next|continue|sign ?in|log ?in|verify|submit|confirm|weiter|anmelden|suivant|continuer|siguiente|下一步|登录|验证)\b|^(?:下一步|登录|验证)$/i;
 
@@ -93,8 +95,21 @@ export function signInStep(reading: Reading, origins: readonly string[]): SignIn
     buttons.find(({ node }) => isNativeSubmit(scene, node) && node.index > last.node.index) ??
     buttons.find(({ name }) => PROCEEDS.test(name)) ??
     buttons.find((button) => formSentBy(reading, button));
+  const proceeds = PROCEEDS.test(submit?.name ?? '');
   // A lone field is a sign-in's first step only if its button says so.
-  if (!password && code.length === 0 && !PROCEEDS.test(submit?.name ?? '')) return undefined;
+  if (!password && code.length === 0 && !proceeds) return undefined;
+  // A password also confirms a deletion, or is stored for the site to use at another address.
+  const risk = submit && actionRisk(reading, submit);
+  const others = usable.filter(
+    (one) =>
+      one.role === 'textbox' &&
+      scope &&
+      contains(scope, one.node) &&
+      ![username, password, ...code].includes(one) &&
+      !NOT_USERNAME.test(words(one)),
+  );
+  const isOtherForm = others.length > 1 || others.some((one) => ADDRESS.test(words(one)));
+  if ((risk && risk !== 'consent') || (!proceeds && (risk || isOtherForm))) return undefined;
   return {
     username,
     password,

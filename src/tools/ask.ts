@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
 import type { Report } from '../model/report.ts';
@@ -61,17 +62,17 @@ async function wait(
   ticket: Ticket | undefined,
   signal: AbortSignal | undefined,
 ): Promise<Report> {
-  if (ticket) return { refusal: new Pending(ticket), waitMs: WAIT_MS };
+  // An ended ask that led to the next one is waited for like it.
+  if (ticket && (!ticket.report || ticket.report.refusal instanceof Pending))
+    return { refusal: new Pending(ticket), waitMs: WAIT_MS };
+  // The outcome of an ask cannot be told during a pause.
   const endsAt = performance.now() + WAIT_MS;
-  while (session.pause.reason && !session.ended && !signal?.aborted && performance.now() < endsAt) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  }
-  return {
-    refusal: session.pause.refusal,
-    notices: session.pause.reason
-      ? []
-      : [{ note: 'The session is running, and nothing waits for the operator.' }],
-  };
+  while (session.pause.reason && !session.ended && !signal?.aborted && performance.now() < endsAt)
+    await sleep(POLL_MS);
+  if (session.pause.refusal) return { refusal: session.pause.refusal };
+  return ticket
+    ? { refusal: new Pending(ticket), waitMs: WAIT_MS }
+    : { notices: [{ note: 'The session is running, and nothing waits for the operator.' }] };
 }
 
 function cancel({ approvals, pause, stage }: Session, ticket: Ticket | undefined): Report {

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { modifierNames } from '../browser/keys.ts';
-import { Mouse } from '../browser/mouse.ts';
+import type { Spot } from '../browser/aim.ts';
+import { Mouse, type ClickOptions } from '../browser/mouse.ts';
 import { Refusal } from '../model/refusal.ts';
 import { closest } from '../model/page.ts';
 import { parseAddress } from '../policy/url.ts';
 import type { Call, Found } from '../session/call.ts';
-import { sendOrAsk } from '../session/sending.ts';
+import { askIfRisky, needsAsk } from '../session/sending.ts';
 import { chooseOptions } from '../session/choose.ts';
-import { pointAt, pressedBy } from '../session/point.ts';
+import { pointAt, pressedAt, pressedBy } from '../session/point.ts';
 import { checkUsable, click as clickOn } from '../session/reach.ts';
 import type { ReadBack } from '../session/read-back.ts';
 import { isListSelect } from '../snapshot/roles.ts';
@@ -55,16 +56,7 @@ export const click = defineTool({
           );
         }
         if (found) checkUsable(control ? { ...found, control } : found);
-        const press = async (now: Call, on: Found | undefined) =>
-          new Mouse(now.op, now.tab).click(await pointAt(now, on, args, 'pass'), args);
-        if (!found || !control) {
-          const pressed = await pressedBy(call, found, args);
-          return pressed
-            ? sendOrAsk(call, pressed, false, (now, on) =>
-                now === call ? press(now, found) : clickOn(now, on, args),
-              )
-            : press(call, found);
-        }
+        if (!found || !control) return press(call, found, args);
         // Chromium draws a select's popup outside the page, so its options are listed instead.
         isPopup = select === found.control.node;
         if (!isPopup)
@@ -88,3 +80,34 @@ export const click = defineTool({
     };
   },
 });
+
+async function press(
+  call: Call,
+  found: Found | undefined,
+  args: ClickOptions & { x?: number; y?: number },
+): Promise<void> {
+  const aim = () => pointAt(call, found, args, 'pass');
+  const point = found && args.x === undefined && args.y === undefined ? undefined : await aim();
+  const pressed = point
+    ? await pressedAt(call, point)
+    : pressedBy(found!.reading, found!.control.node);
+  // An approval covers one press.
+  if (pressed)
+    askIfRisky(call, pressed, false, (later, on) =>
+      clickOn(later, on, { ...args, doubleClick: false }),
+    );
+  const spot = point ?? (await aim());
+  await new Mouse(call.op, call.tab).click(spot, args, () => mayPressAgain(call, spot));
+}
+
+/** The first press of a double click can bring a risky button under the mouse. */
+async function mayPressAgain(call: Call, spot: Spot): Promise<boolean> {
+  // A tab that is loading cannot be looked at.
+  if (call.tab.navigation.phase === 'fetching') return false;
+  const next = await pressedAt(call, spot);
+  if (!next || !needsAsk(call, next)) return true;
+  call.session.journal.add({
+    note: 'The second press was left out, since it would need approval.',
+  });
+  return false;
+}

@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
 import type { Call, Found } from '../session/call.ts';
 import { fill, readBackNow } from '../session/fill.ts';
-import { again, checkUsable, click } from '../session/reach.ts';
+import { again, checkUsable } from '../session/reach.ts';
 import type { ReadBack } from '../session/read-back.ts';
-import { pressedBy } from '../session/point.ts';
-import { sendOrAsk } from '../session/sending.ts';
+import { clickOrAsk } from '../session/sending.ts';
 import { locate, refIn } from '../snapshot/locate.ts';
 import { defineTool, target, value, withTargets } from './tool.ts';
 
@@ -58,7 +57,7 @@ export const fillForm = defineTool({
           async () => {
             const found = await findSubmit(true);
             checkUsable(found);
-            await sendOrAsk(call, (await pressedBy(call, found, {})) ?? found, false, click);
+            await clickOrAsk(call, found);
           },
           'The fields were filled, but not submitted',
         );

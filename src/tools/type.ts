@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Keyboard } from '../browser/keyboard.ts';
-import type { Call, Found } from '../session/call.ts';
+import { pressOn } from '../session/pressing.ts';
 import { within } from '../session/reach.ts';
-import { pressOn, sendOrAsk } from '../session/sending.ts';
+import { askIfRisky } from '../session/sending.ts';
 import { fill, readBackNow } from '../session/fill.ts';
 import type { ReadBack } from '../session/read-back.ts';
 import { defineTool, target, value } from './tool.ts';
@@ -27,11 +27,10 @@ export const type = defineTool({
         const check = await fill(call, found, args.text, args.slowly ? 'keys' : 'suggest');
         if (!args.submit) return void (readBack = check);
         await readBackNow(call, [check]);
-        const enter = (now: Call, on: Found) =>
-          now === call
-            ? new Keyboard(call.op, call.tab, call.tab.cdpOf(on.control.node)).press('Enter')
-            : pressOn(now, on, 'Enter');
-        await sendOrAsk(call, within(await call.read(true), found) ?? found, true, enter);
+        askIfRisky(call, within(await call.read(true), found) ?? found, true, (later, on) =>
+          pressOn(later, on, 'Enter'),
+        );
+        await new Keyboard(call.op, call.tab, call.tab.cdpOf(found.control.node)).press('Enter');
       },
       (reading) => readBack?.(reading),
     );

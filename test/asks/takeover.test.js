@@ -1,29 +1,11 @@
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
+import { clickAt, key, keys } from './person.js';
 import { PASSWORD, sent, useOperator } from './rig.js';
 
 const rig = useOperator();
 const { ok, refused, visit, operator } = rig;
 const sessionName = async () => (await operator('overview')).sessions[0].session;
-const clickAt = (x, y) =>
-  ['down', 'up'].map((action) => ({
-    type: 'mouse',
-    action,
-    x,
-    y,
-    button: 'left',
-    clickCount: 1,
-    modifiers: 0,
-  }));
-const key = (name, keyCode = 0) =>
-  ['down', 'up'].map((action) => ({
-    type: 'key',
-    action,
-    key: name,
-    code: '',
-    keyCode,
-    modifiers: 0,
-  }));
 const field =
   '<input name=s id=s type=password aria-label=Password style="position:absolute;left:0;top:0">';
 
@@ -66,7 +48,7 @@ test('a person signs in, and neither the password nor the logs of that time reac
   expect((await operator('nextFrame', { session })).width).toBe(1280);
   const inputs = [
     ...clickAt(10, 10),
-    ...[...PASSWORD.slice(0, 4)].flatMap((letter) => key(letter)),
+    ...keys(PASSWORD.slice(0, 4)),
     { type: 'text', text: PASSWORD.slice(4) },
     ...key('Enter', 13),
   ];
@@ -121,4 +103,14 @@ test('a preview cannot be taken over', async () => {
   await ok('preview', { html: field });
   await refused('denied', 'ask', { action: 'takeover' });
   await expect(operator('takeOver', { session: await sessionName() })).rejects.toThrow(/preview/);
+});
+
+test('a wait outlasts a pause, also when an ask has ended meanwhile', async () => {
+  const ask = await rig.asked('site_access', 'ask', { action: 'access', url: rig.stranger.origin });
+  await operator('pause', {});
+  await rig.deny(ask);
+  const waiting = rig.wait();
+  await ok('ask', { action: 'status' });
+  await operator('resume', {});
+  expect((await waiting).text).toMatch(/^denied: /);
 });

@@ -168,3 +168,59 @@ test.each([
   expect(await visit(who, rig.partner)).toContain('cookie undefined\nstorage undefined');
   expect(rig.stored()).not.toContain('HttpOnly');
 });
+
+test('a sign-in that ends on a consent page is kept once it reaches its own site', async () => {
+  add(['--unattended', '--keep-state', '--via', rig.partner.origin]);
+  const home = rig.shop.page((_, response) =>
+    response.setHeader('set-cookie', 'shop=yes; Secure').end('<p>Welcome'),
+  );
+  rig.partner.page(`<a href="${home}">Go on</a>`, '/in');
+  await visit(form(user + password), rig.partner);
+  await ok('sign_in');
+  await rig.click('link "Go on"');
+  await ok('close');
+  expect(await visit(({ headers }, response) => response.end(`<p>${headers.cookie}`))).toContain(
+    'shop=yes',
+  );
+});
+
+test.each([
+  ['deletes the account', `${password}<button>Delete my account</button>`],
+  [
+    'hands it to a third party',
+    `<input type=url aria-label=From>${user}${password}<button>Migrate</button>`,
+  ],
+])('the password is not given to a form that %s', async (_, inner) => {
+  add(['--unattended']);
+  await visit(`<form method=post action=/in>${inner}</form>`);
+  await refused('not_found', 'sign_in');
+  expect(sent(rig.shop)).toEqual([]);
+});
+
+test.each([
+  ['a search for code', '<form><input aria-label="Search code"></form>'],
+  ['an invitation', form(user, '/invite')],
+])('%s on the page after a sign-in is not its next step', async (_, inner) => {
+  add(['--unattended']);
+  rig.shop.page(form(password, '/in/2'), '/in/1');
+  rig.shop.page(inner, '/in/2');
+  await visit(form(user, '/in/1'));
+  expect(await ok('sign_in')).toContain('Signed in');
+});
+
+test('an error page is not called a sign-in', async () => {
+  add(['--unattended']);
+  rig.shop.page((_, response) => response.writeHead(403).end('<p>Locked'), '/in');
+  await visit(form(user + password));
+  expect(await refused('denied', 'sign_in')).toContain('Locked');
+});
+
+test('a code that is entered digit by digit is secret as a whole', async () => {
+  add(['--unattended']);
+  rig.shop.page(form('<input name=d maxlength=1 aria-label=Digit>'.repeat(6), '/in/2'), '/in/1');
+  rig.shop.page('<p>Welcome, 481516', '/in/2');
+  await visit(form(user + password, '/in/1'));
+  await approve(await asked('sign_in', 'sign_in'), { code: '481516' });
+  expect((await wait()).text).toContain('Welcome, [redacted]');
+  expect(sent(rig.shop, '/in/2')[0].body).toBe('d=4&d=8&d=1&d=5&d=1&d=6');
+});
