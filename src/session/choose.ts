@@ -11,7 +11,7 @@ import { isDisabled, isListSelect } from '../snapshot/roles.ts';
 import type { Call, Found } from './call.ts';
 import { again, click, within } from './reach.ts';
 import { focus, mismatch, type ReadBack } from './read-back.ts';
-import { willEnter } from './sending.ts';
+import { clickOrAsk, willEnter } from './sending.ts';
 
 const MAX_LISTED = 25;
 const CHOICE_ROLES = /^(?:option|menuitem|menuitemradio|menuitemcheckbox|treeitem|radio)$/;
@@ -111,7 +111,7 @@ async function chooseInWidget(
     const earlier = found.reading;
     const opensNow = opens && found.control.node.attributes.get('aria-expanded') !== 'true';
     if (opensNow) {
-      await click(call, found);
+      await clickOrAsk(call, found);
       await call.settle();
     }
     const before = opensNow ? earlier : undefined;
@@ -127,7 +127,7 @@ async function chooseInWidget(
     }
     const control = pick(reading, offered(reading, found, before), value);
     const isChosen = !opens && /true/.test(control.node.attributes.get('aria-selected') ?? '');
-    if (!isChosen) await click(call, { reading, control });
+    if (!isChosen) await clickOrAsk(call, { reading, control });
     if (values.length > 1) await call.settle();
   }
   // Widgets show their choice in too many ways to compare, so the result's changes tell it.
@@ -139,7 +139,7 @@ export async function takeSuggestion(call: Call, found: Found, value: string): P
   await call.settle();
   const reading = await call.read();
   const [control, twin] = matching(reading, offered(reading, found, found.reading), value);
-  if (control && !twin) await click(call, { reading, control });
+  if (control && !twin) await clickOrAsk(call, { reading, control });
   return !!control && !twin;
 }
 

@@ -1,5 +1,7 @@
 import { Mouse } from '../browser/mouse.ts';
 import { again, checkUsable, reach } from '../session/reach.ts';
+import { checkDrag } from '../session/secret-lock.ts';
+import { checkNotPressed } from '../session/sending.ts';
 import { defineTool, target } from './tool.ts';
 
 export const drag = defineTool({
@@ -13,6 +15,8 @@ export const drag = defineTool({
     call.act(async () => {
       const [start, end] = [await call.find(startTarget), await call.find(endTarget)];
       checkUsable(start);
+      checkDrag(call, start);
+      checkNotPressed(call, start, end);
       // Once the drag is on, its own ghost may lie over the end, so the end is tried first.
       const planned = await reach(call, end, 'none');
       const { viewport } = (await call.read()).page.main;

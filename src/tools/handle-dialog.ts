@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
+import type { Call } from '../session/call.ts';
 import { readOnly } from '../session/refusals.ts';
+import { acceptOrAsk } from '../session/sending.ts';
 import { defineTool, text } from './tool.ts';
 
 export const handleDialog = defineTool({
@@ -20,12 +22,14 @@ export const handleDialog = defineTool({
         'For a dialog in the page, click one of its buttons.',
       );
     if (promptText && call.session.settings.preset === 'read-only') throw readOnly();
-    return call.act(async () => {
-      if (dialog.type === 'beforeunload' && accept) tab.navigation.enter('requested');
-      await tab.input(call.op, tab.cdp, 'Page.handleJavaScriptDialog', {
-        accept,
-        promptText: promptText ?? dialog.defaultPrompt,
+    const answer = (now: Call) =>
+      now.act(async () => {
+        if (dialog.type === 'beforeunload' && accept) tab.navigation.enter('requested');
+        await tab.input(now.op, tab.cdp, 'Page.handleJavaScriptDialog', {
+          accept,
+          promptText: promptText ?? dialog.defaultPrompt,
+        });
       });
-    });
+    return accept ? acceptOrAsk(call, tab, answer) : answer(call);
   },
 });
