@@ -9,9 +9,9 @@ import { inputType } from '../snapshot/roles.ts';
 import { lapsed } from './approvals.ts';
 import type { Call, Found } from './call.ts';
 import { sizeText } from './download.ts';
-import { checkUsable, click } from './reach.ts';
+import { checkUsable } from './reach.ts';
 import { readOnly } from './refusals.ts';
-import { sendOrAsk } from './sending.ts';
+import { clickOrAsk } from './sending.ts';
 import type { Session } from './session.ts';
 
 /** Gives files from the upload folder to a page's file inputs. */
@@ -113,7 +113,7 @@ export class Uploads {
     desk.browser.choosers.close(tab);
     this.#isOpening = true;
     try {
-      await sendOrAsk(call, found, false, click);
+      await clickOrAsk(call, found);
       await call.settle();
     } finally {
       this.#isOpening = false;
