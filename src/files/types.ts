@@ -46,7 +46,9 @@ export async function contentOf(head: Buffer): Promise<string> {
   if (!start.includes('\0')) return 'text';
   const { fileTypeFromBuffer } = await import('file-type');
   const found = await fileTypeFromBuffer(head).catch(() => undefined);
-  return UTF16_MARK.test(start) && found?.ext !== 'reg' ? 'text' : (found?.ext ?? 'unknown');
+  if (UTF16_MARK.test(start) && found?.ext !== 'reg') return 'text';
+  // Fixed-width exports pad their text with NULs, but have no other control characters.
+  return found?.ext ?? (head.some((byte) => byte > 0 && byte < 9) ? 'unknown' : 'text');
 }
 
 /** Why a file needs the operator, if it does. `added` are the operator's further extensions. */

@@ -67,6 +67,7 @@ test.each([
   ['no-extension', pdfOf('a')],
   ['countries.CSV', 'MZ,Mozambique\r\n'],
   ['excel.csv', Buffer.from('\ufeffa\tb', 'utf16le')],
+  ['padded.csv', 'Ann\0\0,12\n'],
   ['export.xls', '<table><tr><td>1</table>'],
   ['really-png.jpg', IMAGE],
   ['files.zip', EMPTY_ZIP],
@@ -83,6 +84,7 @@ test.each([
   ['macros.xlsm', EMPTY_ZIP, 'program'],
   ['a.pdf', '<html>Sign in', 'not what its name says'],
   ['a.txt', EMPTY_ZIP, 'not what its name says'],
+  ['a.txt', 'raw\0\x01\x02', 'not what its name says'],
   ['a.html', '<p>', 'type'],
   ['a.svg', '<svg/>', 'type'],
 ])('%s with other content or of another type is held', async (name, body, why) => {
