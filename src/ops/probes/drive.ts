@@ -46,6 +46,7 @@ export async function drive(
     return aimed.probe.silent && hasRun(aimed) ? 'ran' : undefined;
   };
 
+  let patience = PATIENCE_MS;
   for (const { url, click, members } of pages) {
     const step = async (tool: string, args?: Record<string, unknown>) => {
       const { text } = await call(tool, args);
@@ -58,11 +59,10 @@ export async function drive(
     const asksBefore = held.size;
     await step('navigate', { url });
     if (click) await step('click', { target: 'text "Go"' });
-    await waitUntil(
-      () => members.filter(isExpected).every(signOf),
-      PATIENCE_MS,
-      () => step('snapshot'),
-    );
+    const isDone = () => members.filter(isExpected).every(signOf);
+    await waitUntil(isDone, patience, () => step('snapshot'));
+    // The run has missed by now, and a broken set-up must not cost a full wait on every page.
+    if (!isDone()) patience /= 2;
     if (members.some(({ probe }) => probe.silent)) await sleep(SILENCE_MS);
     if (held.size > asksBefore && held.size % MAX_ASKS === 0) await call('close');
   }
