@@ -127,6 +127,16 @@ function addOperations(program: Command): void {
     .action(async (_, command: Command) => (await operations()).runDoctor(namedPolicy(command)));
 
   program
+    .command('check')
+    .description('Prove containment: run real probes on loopback, and print a scorecard.')
+    .option('--json', 'print the scorecard as JSON')
+    .hook('preAction', takesOnly(POLICY_KEYS))
+    .action(async (_, command: Command) => {
+      const { runCheck } = await import('./run-check.ts');
+      await runCheck(namedPolicy(command), command.optsWithGlobals().json === true);
+    });
+
+  program
     .command('policy')
     .description('Say which rule decides a URL.')
     .usage('explain <url>')
