@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command, InvalidArgumentError } from 'commander';
-import { agentBrowser } from './contestants/agent-browser.js';
+import { agentBrowser, agentBrowserStepwise } from './contestants/agent-browser.js';
 import { devtools } from './contestants/devtools.js';
 import { glovebox } from './contestants/glovebox.js';
 import { playwright, playwrightWaiting } from './contestants/playwright.js';
@@ -12,7 +12,14 @@ import { readingRows } from './rows/reading.js';
 import { sessionRows } from './rows/sessions.js';
 import { tokenRows } from './rows/tokens.js';
 
-const CONTESTANTS = [glovebox, playwright, playwrightWaiting, devtools, agentBrowser];
+const CONTESTANTS = [
+  glovebox,
+  playwright,
+  playwrightWaiting,
+  devtools,
+  agentBrowser,
+  agentBrowserStepwise,
+];
 // Tokens come last: the tokenizer's tables would slow every later fork of this process.
 const ROWS = [...actionRows, ...readingRows, ...sessionRows, ...overheadRows, ...tokenRows];
 

@@ -14,7 +14,7 @@ const SNAPSHOT = 'snapshot --compact';
 /** Its click returns before a form's navigation starts, and only a wait makes the answer right. */
 const WAIT_FOR_FORM = 'wait --url **/saved';
 
-async function start({ browser, home, env }) {
+async function start({ browser, home, env }, isBatched = true) {
   await chmod(BINARY, 0o755);
   const setting = {
     home,
@@ -32,7 +32,12 @@ async function start({ browser, home, env }) {
     sessions.add(session);
     return runCommand(BINARY, ['--session', session, ...args], setting);
   }
-  const act = (steps, session = 'first') => run(session, ['batch', '--bail', ...steps, SNAPSHOT]);
+  async function act(steps, session = 'first') {
+    const batch = (some) => run(session, ['batch', '--bail', ...some]);
+    if (isBatched) return batch([...steps, SNAPSHOT]);
+    for (const step of steps) await batch([step]);
+    return batch([SNAPSHOT]);
+  }
   const snapshot = () => run('first', SNAPSHOT.split(' '));
   async function closeSession(session) {
     await run(session, ['close']);
@@ -76,4 +81,13 @@ export const agentBrowser = {
   isPeer: true,
   start,
   startCli: start,
+};
+
+export const agentBrowserStepwise = {
+  ...agentBrowser,
+  id: 'agent-browser-steps',
+  title: 'a-b, steps',
+  setting: 'agent-browser with one CLI call for each step, and one for the snapshot',
+  differsInActionsOnly: true,
+  start: (setting) => start(setting, false),
 };
