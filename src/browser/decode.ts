@@ -26,7 +26,11 @@ const STYLE_NAMES: Record<keyof Style, string> = {
   overflowY: 'overflow-y',
   clip: 'clip',
   clipPath: 'clip-path',
-  color: 'color',
+  filter: 'filter',
+  maskImage: 'mask-image',
+  color: '-webkit-text-fill-color',
+  fill: 'fill',
+  textShadow: 'text-shadow',
   backgroundColor: 'background-color',
   backgroundImage: 'background-image',
   fontSize: 'font-size',
@@ -43,7 +47,8 @@ const styleKeys = Object.keys(STYLE_NAMES);
 const SHOWN =
   /^(?:alt|title|placeholder|value|label|name|href|aria-(?:label|value\w+|placeholder))$/;
 const KEPT =
-  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|min|max|step|dir|src|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
+  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|rowspan|usemap|coords|min|max|step|dir|src|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
+const SKIPPED_TAGS = new Set(['script', 'style', '#comment', '::first-letter']);
 const NONE: ReadonlyMap<string, string> = new Map();
 // Deeper nodes become siblings, which keeps every later walk within the stack.
 const MAX_DEPTH = 400;
@@ -78,7 +83,7 @@ class Decoder {
   readonly #cleaned: string[] = [];
   readonly #tags: string[] = [];
   readonly #kinds: ('shown' | 'kept' | 'dropped')[] = [];
-  readonly #styles = new Map<string, Style>();
+  readonly #styles = new Map<number, { values: number[]; style: Style }>();
 
   constructor(
     readonly captured: Captured,
@@ -135,7 +140,7 @@ class Decoder {
       const above = parentIndex[at]!;
       const tag = (this.#tags[nodeName[at]!] ??= this.#raw(nodeName[at]).toLowerCase());
       let parent = at === 0 ? holder : made[above];
-      if (at > 0 && (!parent || /^(?:script|style|#comment|::first-letter)$/.test(tag))) continue;
+      if (at > 0 && (!parent || SKIPPED_TAGS.has(tag))) continue;
       const depth = (depths[at] = at === 0 ? startDepth : depths[above]! + 1);
       if (depth > MAX_DEPTH && above > 0 && parent!.parent?.frame === frame)
         parent = parent!.parent;
@@ -146,7 +151,10 @@ class Decoder {
         id: backendNodeId[at]!,
         index: this.nodes.length,
         tag,
-        attributes: this.#attributes(attributes[at]!),
+        attributes:
+          tag === 'option' || tag === 'optgroup'
+            ? this.#optionAttributes(attributes[at]!)
+            : this.#attributes(attributes[at]!),
         text: layout && layout.style.textSecurity !== 'none' && /\S/.test(text) ? '(filled)' : text,
         frame,
         parent,
@@ -177,7 +185,7 @@ class Decoder {
   }
 
   #layouts({ layout, nodes }: Document): { layouts: Layout[]; generated: Map<number, string> } {
-    const layouts: Layout[] = [];
+    const layouts = Array<Layout>(nodes.parentIndex?.length ?? 0);
     const generated = new Map<number, string>();
     const pseudo = new Set(nodes.pseudoType?.index);
     for (const [entry, at] of layout.nodeIndex.entries()) {
@@ -198,12 +206,13 @@ class Decoder {
   }
 
   #style(values: number[]): Style {
-    const key = values.join();
-    let style = this.#styles.get(key);
-    if (!style) {
-      const entries = styleKeys.map((name, position) => [name, this.#raw(values[position])]);
-      this.#styles.set(key, (style = Object.fromEntries(entries) as Style));
-    }
+    let hash = 0;
+    for (const value of values) hash = (Math.imul(hash, 8191) + value) | 0;
+    const known = this.#styles.get(hash);
+    if (known && values.every((value, at) => value === known.values[at])) return known.style;
+    const entries = styleKeys.map((name, position) => [name, this.#raw(values[position])]);
+    const style = Object.fromEntries(entries) as Style;
+    this.#styles.set(hash, { values, style });
     return style;
   }
 
@@ -223,6 +232,14 @@ class Decoder {
       );
     }
     return found ?? NONE;
+  }
+
+  /** A closed list has no boxes, so only an inline style can tell that an option is left out of it. */
+  #optionAttributes(pairs: number[]): ReadonlyMap<string, string> {
+    const own = this.#attributes(pairs);
+    const style = pairs.findIndex((name, at) => at % 2 === 0 && this.#raw(name) === 'style');
+    const isOff = style !== -1 && /display\s*:\s*none/i.test(this.#raw(pairs[style + 1]));
+    return isOff ? new Map([...own, ['hidden', '']]) : own;
   }
 
   #learnSecrets(document: Document): void {

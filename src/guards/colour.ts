@@ -1,48 +1,78 @@
-import { parse, wcagContrast } from 'culori';
-import { area, overlap, type Layout, type Page, type PageNode } from '../model/page.ts';
+import { interpolate, parse, wcagContrast } from 'culori';
+import { area, closest, descendants, overlap } from '../model/page.ts';
+import type { Layout, Page, PageFrame, PageNode, Style } from '../model/page.ts';
+import { Bands } from './bands.ts';
+import { coloursIn } from './effects.ts';
 
 const MIN_CONTRAST = 1.12;
-const PICTURES = new Set(['img', 'video', 'canvas', 'svg', 'iframe', 'object', 'embed']);
-const BAND = 512;
-// Bounds the work on a page that stacks thousands of boxes in one place.
-const MAX_LAYERS = 400;
+const PICTURES = new Set(['img', 'video', 'canvas', 'iframe', 'object', 'embed']);
+const SVG_TEXTS = new Set(['text', 'tspan', 'textpath']);
+const SVG_SHAPES = /^(?:path|rect|circle|ellipse|poly\w+|image|use|foreignobject)$/;
 
 /** Judges text against what is painted behind it. */
 export class Backgrounds {
   readonly #alphas = new Map<string, number>();
   readonly #contrasts = new Map<string, boolean>();
   readonly #grounds = new Map<PageNode, PageNode | undefined>();
-  #bands?: Map<string, PageNode[]>;
+  /** Most texts repeat the style and the ground of an earlier one that stood out. */
+  readonly #clearOn = new Map<Style, Style | PageFrame>();
+  #bands?: Bands<PageNode>;
 
   constructor(private readonly page: Page) {}
 
-  alpha(colour: string): number {
+  readonly alpha = (colour: string): number => {
     let alpha = this.#alphas.get(colour);
     if (alpha === undefined) this.#alphas.set(colour, (alpha = parse(colour)?.alpha ?? 1));
     return alpha;
-  }
+  };
 
-  /** Whether a text has the colour of its background, or none at all. */
-  swallows(text: PageNode, layout: Layout): boolean {
-    const ground = this.#groundOf(text.parent);
+  /** Whether the letters of a text or a field have the colour of their background, or none at all. */
+  swallows(text: PageNode, layout: Layout, opacity: number): boolean {
+    const { style } = layout;
+    const ground = this.#groundOf(text.tag === '#text' ? text.parent : text);
     const behind = ground?.layout?.style;
-    // A picture may be any colour, and gradient text is transparent over one.
-    if (behind && behind.backgroundImage !== 'none') return false;
-    // SVG text is painted with `fill`, which is not captured.
-    if (text.parent?.tag === 'text' || text.parent?.tag === 'tspan') return false;
-    const { color } = layout.style;
-    if (this.alpha(color) < 0.1) return true;
-    if (behind && this.alpha(behind.backgroundColor) < 0.95) return false;
-    if (!this.#alike(color, behind?.backgroundColor ?? canvasColour(text))) return false;
-    return !this.#hasOtherGround(text, layout, ground);
+    const isSvg = SVG_TEXTS.has(text.parent!.tag);
+    if (ground && this.#buries(ground, text)) return true;
+    const isPlain = opacity === 1 && !isSvg;
+    if (isPlain && this.#clearOn.get(style) === (behind ?? text.frame)) return false;
+
+    const ink = isSvg ? style.fill.replace(/^none$/, 'transparent') : style.color;
+    const inks = [ink, ...coloursIn(style.textShadow)].filter((one) => this.alpha(one) >= 0.1);
+    const hasImage = !!behind && behind.backgroundImage !== 'none';
+    // Gradient text is transparent over its gradient.
+    if (inks.length === 0) return !hasImage;
+    const papers = hasImage
+      ? coloursIn(behind.backgroundImage)
+      : [behind?.backgroundColor ?? canvasColour(text)];
+    const isLost = (paper: string) =>
+      this.alpha(paper) >= 0.95 && inks.every((one) => this.#alike(one, paper, opacity));
+    if (papers.length === 0 || !papers.every(isLost)) {
+      if (isPlain) this.#clearOn.set(style, behind ?? text.frame);
+      return false;
+    }
+    const inverts = (at: PageNode) => at === ground || !!at.layout?.style.filter.includes('invert');
+    return closest(text, inverts) === ground && !this.#hasOtherGround(text, ink, ground);
   }
 
-  #alike(a: string, b: string): boolean {
-    let alike = this.#contrasts.get(a + b);
+  /** A negative `z-index` puts a text under the background of an element that holds it. */
+  #buries({ layout: over, frame, tag }: PageNode, text: PageNode): boolean {
+    const under = text.layout!;
+    if (over!.paintOrder <= under.paintOrder || frame !== text.frame) return false;
+    const isOpaque = this.alpha(over!.style.backgroundColor) === 1 && over!.style.opacity === '1';
+    return isOpaque && tag !== 'body' && area(overlap(over!, under)) >= 0.95 * area(under);
+  }
+
+  #alike(ink: string, paper: string, opacity = 1): boolean {
+    const key = ink + paper + opacity;
+    let alike = this.#contrasts.get(key);
     if (alike === undefined) {
-      const [first, second] = [parse(a), parse(b)];
-      alike = first && second ? wcagContrast(first, second) < MIN_CONTRAST : a === b;
-      this.#contrasts.set(a + b, alike);
+      const [front, back] = [parse(ink), parse(paper)];
+      const share = opacity * this.alpha(ink);
+      alike =
+        front && back
+          ? wcagContrast(interpolate([back, { ...front, alpha: 1 }])(share), back) < MIN_CONTRAST
+          : ink === paper;
+      this.#contrasts.set(key, alike);
     }
     return alike;
   }
@@ -61,36 +91,38 @@ export class Backgrounds {
   }
 
   /** A caption over a photograph has its background in an element that is not its ancestor. */
-  #hasOtherGround(text: PageNode, layout: Layout, ground: PageNode | undefined): boolean {
+  #hasOtherGround(text: PageNode, ink: string, ground: PageNode | undefined): boolean {
     this.#bands ??= this.#sortIntoBands();
-    const band = this.#bands.get(text.frame.id + Math.floor(layout.y / BAND)) ?? [];
+    const layout = text.layout!;
     const own = ground?.frame === text.frame ? ground : undefined;
     const floor = own?.layout?.paintOrder ?? 0;
-    return band.some((node) => {
+    return this.#bands.near(text).some((node) => {
       const other = node.layout!;
       const isAbove = other.paintOrder > floor || node.index > (own?.index ?? 0);
       if (node === ground || !isAbove || area(overlap(other, layout)) < area(layout) / 3) {
         return false;
       }
-      if (PICTURES.has(node.tag) || other.style.backgroundImage !== 'none') return true;
-      return !this.#alike(layout.style.color, other.style.backgroundColor);
+      if (!this.#paints(node) || PICTURES.has(node.tag) || node.tag === 'svg') return true;
+      return (
+        other.style.backgroundImage !== 'none' || !this.#alike(ink, other.style.backgroundColor)
+      );
     });
   }
 
-  #sortIntoBands(): Map<string, PageNode[]> {
-    const bands = new Map<string, PageNode[]>();
+  #sortIntoBands(): Bands<PageNode> {
+    const bands = new Bands<PageNode>();
     for (const node of this.page.nodes) {
-      if (!node.layout || !(PICTURES.has(node.tag) || this.#paints(node))) continue;
-      const first = Math.floor(node.layout.y / BAND);
-      const last = Math.min(first + 64, (node.layout.y + node.layout.height) / BAND);
-      for (let row = first; row <= last; row++) {
-        const band = bands.get(node.frame.id + row) ?? [];
-        if (band.length < MAX_LAYERS) band.push(node);
-        bands.set(node.frame.id + row, band);
-      }
+      if (node.layout && (isPicture(node) || this.#paints(node)))
+        bands.add(node.frame, node.layout, node);
     }
     return bands;
   }
+}
+
+function isPicture(node: PageNode): boolean {
+  if (node.tag !== 'svg') return PICTURES.has(node.tag);
+  const parts = descendants(node, ({ tag }) => tag !== 'svg');
+  return parts.length === 0 || parts.some(({ tag }) => SVG_SHAPES.test(tag));
 }
 
 /** What shows where nothing is painted. A dark colour scheme makes the root's text white. */

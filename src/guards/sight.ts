@@ -1,6 +1,9 @@
-import { overlap } from '../model/page.ts';
-import type { Box, Layout, Page, PageNode, Style } from '../model/page.ts';
+import { area, overlap } from '../model/page.ts';
+import type { Box, Layout, Page, PageNode } from '../model/page.ts';
+import { Bands } from './bands.ts';
 import type { Backgrounds } from './colour.ts';
+import { leftEdge } from './direction.ts';
+import { isShut, strength } from './effects.ts';
 
 /**
  * How a person meets a node. `waiting` is out of sight now but may well come into it, as text
@@ -18,13 +21,15 @@ interface Setting {
   /** `clip` without the boxes that are tall enough to be a folded article or a scripted scroller. */
   firmClip: Box;
   scrolls: boolean;
+  /** The nearest box that scrolls, or that stays while the page does. Its content moves as one. */
+  carrier?: PageNode;
 }
 
 const FAR = 1e8;
 const EVERYWHERE: Box = { x: -FAR, y: -FAR, width: 2 * FAR, height: 2 * FAR };
 const TALL = 200;
-const SHUT_PATH =
-  /^(?:inset\((?:[5-9]\d|100)(?:\.\d+)?%|(?:circle|ellipse)\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
+const HEADLINE = 32;
+const LID_TAGS = /^(?:div|span|::before|::after)$/;
 const RANK: Record<Sight, number> = { seen: 0, waiting: 1, unseen: 2, absent: 3 };
 
 /** The sight of each node, by its index. */
@@ -43,56 +48,91 @@ export function judgeSight(page: Page, backgrounds: Backgrounds): Sight[] {
       sights.push(layout ? outer.sight : 'absent');
       settings.push(outer);
     } else if (node.tag === '#text') {
-      const faint = () =>
-        parseFloat(layout.style.fontSize) < 4 || backgrounds.swallows(node, layout);
       const sight = sightOf(node, layout, outer);
-      sights.push(RANK[sight] < RANK.unseen && /\S/.test(node.text) && faint() ? 'unseen' : sight);
+      const isText = RANK[sight] < RANK.unseen && /\S/.test(node.text);
+      // Text that waits to fade in is judged as it will be then.
+      const opacity = sight === 'seen' ? outer.opacity : 1;
+      sights.push((isText && faintness(node, backgrounds, opacity)) || sight);
       settings.push(outer);
     } else {
-      const own = placed(node, layout, outer);
+      const own = placed(node, layout, outer, strength(layout.style, backgrounds.alpha));
       sights.push(sightOf(node, layout, own));
       settings.push(forChildren(node, layout, own));
     }
   }
+  hideCovered(page, sights, settings, backgrounds);
   return sights;
 }
 
+/** How a text, or the value of a field, is met if its size or its colour makes it unreadable. */
+export function faintness(
+  node: PageNode,
+  backgrounds: Backgrounds,
+  opacity = 1,
+): Sight | undefined {
+  const size = parseFloat(node.layout!.style.fontSize);
+  if (size < 4) return 'unseen';
+  if (!backgrounds.swallows(node, node.layout!, opacity)) return undefined;
+  // A headline may be drawn in outline only, which is not captured.
+  return size >= HEADLINE ? 'waiting' : 'unseen';
+}
+
+/** Only an empty box counts as a lid: a menu or a banner over a text is soon gone again. */
+function hideCovered(page: Page, sights: Sight[], settings: Setting[], paints: Backgrounds): void {
+  let lids: Bands<{ box: Box; paintOrder: number; carrier?: PageNode }> | undefined;
+  for (const { layout, children, index, frame, tag, text } of page.nodes) {
+    if (!layout || children.length > 0 || tag === '#text' || sights[index] !== 'seen') continue;
+    const { position, backgroundColor, clipPath, maskImage } = layout.style;
+    const { opacity, clip, carrier } = settings[index]!;
+    if (position === 'static' || clipPath !== 'none' || maskImage !== 'none') continue;
+    if (text !== '' || !LID_TAGS.test(tag) || opacity * paints.alpha(backgroundColor) < 0.97)
+      continue;
+    const box = overlap(layout, clip);
+    (lids ??= new Bands()).add(frame, box, { box, paintOrder: layout.paintOrder, carrier });
+  }
+  if (!lids) return;
+  for (const node of page.nodes) {
+    const { layout, index, tag } = node;
+    if (tag !== '#text' || !layout || sights[index] !== 'seen' || area(layout) === 0) continue;
+    const isCovered = lids
+      .near(node)
+      .some(
+        ({ box, paintOrder, carrier }) =>
+          paintOrder > layout.paintOrder &&
+          carrier === settings[index]!.carrier &&
+          area(overlap(box, layout)) >= 0.9 * area(layout),
+      );
+    if (isCovered) sights[index] = 'unseen';
+  }
+}
+
 function frameSetting({ parent, frame }: PageNode, sights: Sight[], outer?: Setting): Setting {
-  const { viewport, contentWidth } = frame;
-  // Right-to-left pages extend to the left of the origin.
-  const left = Math.min(
-    0,
-    viewport.x,
-    isRightToLeft(frame.root) ? viewport.width - contentWidth : 0,
-  );
-  const clip = { x: left, y: 0, width: FAR, height: FAR };
+  const clip = { x: leftEdge(frame), y: 0, width: FAR, height: FAR };
   const sight = parent ? sights[parent.index]! : 'seen';
   const opacity = outer?.opacity ?? 1;
   return { opacity, sight, clip, absoluteClip: clip, firmClip: clip, scrolls: false };
 }
 
-function isRightToLeft(root: PageNode): boolean {
-  const top = root.children.flatMap((html) => [html, ...html.children]);
-  return top.some((node) => node.attributes.get('dir') === 'rtl');
-}
-
 /** Chromium keeps the boxes of content that it has stopped drawing. */
 function isFolded({ parent, tag }: PageNode): boolean {
+  if (tag === 'defs' || tag === 'symbol' || tag === 'clippath' || tag === 'mask') return true;
   if (parent?.tag === 'details') return tag !== 'summary' && !parent.attributes.has('open');
   return parent?.layout?.style.contentVisibility === 'hidden';
 }
 
 /** Applies an element's own position, opacity and clip, which also hold for its children. */
-function placed(node: PageNode, layout: Layout, outer: Setting): Setting {
-  const { position, opacity, overlay } = layout.style;
+function placed(node: PageNode, layout: Layout, outer: Setting, opacity: number): Setting {
+  const { position, overlay } = layout.style;
   const { viewport } = node.frame;
   let setting = outer;
   if (position === 'fixed' || overlay === 'auto') {
     // A transformed ancestor carries a fixed box along, so only its sides are certain.
     const clip = { x: viewport.x, y: viewport.y, width: viewport.width, height: FAR };
     const below = layout.y >= viewport.y + viewport.height && !outer.scrolls;
-    setting = { ...outer, clip, absoluteClip: clip, firmClip: clip };
+    setting = { ...outer, clip, absoluteClip: clip, firmClip: clip, carrier: node };
     if (below) setting.sight = worse(outer.sight, 'waiting');
+  } else if (position === 'sticky') {
+    setting = { ...outer, carrier: node };
   } else if (position === 'absolute') {
     const { absoluteClip } = outer;
     if (absoluteClip !== outer.clip)
@@ -101,29 +141,23 @@ function placed(node: PageNode, layout: Layout, outer: Setting): Setting {
       setting = { ...setting, sight: 'unseen' };
     }
   }
-  if (opacity !== '1') {
-    setting = { ...setting, opacity: outer.opacity * Number(opacity) };
+  if (opacity !== 1) {
+    setting = { ...setting, opacity: outer.opacity * opacity };
     if (setting.opacity < 0.1 && outer.opacity >= 0.1) {
       const inFlow = position !== 'absolute' && position !== 'fixed';
       const later = inFlow && layout.y + layout.height > viewport.y + viewport.height;
       setting.sight = worse(setting.sight, later ? 'waiting' : 'unseen');
     }
   }
-  return isShut(layout.style) ? { ...setting, sight: 'unseen' } : setting;
-}
-
-function isShut({ clip, clipPath, position }: Style): boolean {
-  if (clipPath !== 'none' && SHUT_PATH.test(clipPath)) return true;
-  if (clip === 'auto' || (position !== 'absolute' && position !== 'fixed')) return false;
-  const [top = 0, right = 0, bottom = 0, left = 0] = clip.slice(5).split(',').map(parseFloat);
-  return right - left <= 1 || bottom - top <= 1;
+  return isShut(layout) ? { ...setting, sight: 'unseen' } : setting;
 }
 
 function forChildren(node: PageNode, layout: Layout, own: Setting): Setting {
   const { overflowX, overflowY, position, display } = layout.style;
   // The overflow of these two belongs to the viewport.
   const isPage = node.tag === 'html' || node.tag === 'body';
-  const clips = (overflowX !== 'visible' || overflowY !== 'visible') && display !== 'inline';
+  const isBox = display !== 'inline' || node.tag === 'svg';
+  const clips = (overflowX !== 'visible' || overflowY !== 'visible') && isBox;
   let setting = own;
   if (clips && !(isPage && overflowY !== 'auto' && overflowY !== 'scroll')) {
     const isOpen = fits(layout, own.clip);
@@ -138,10 +172,11 @@ function forChildren(node: PageNode, layout: Layout, own: Setting): Setting {
       const { y, height } = across(overflowY, soft);
       return { x, y, width, height };
     };
-    const scrolls = own.scrolls || /auto|scroll/.test(overflowX + overflowY);
+    const scrolls = /auto|scroll/.test(overflowX + overflowY);
     setting = {
       ...own,
-      scrolls,
+      scrolls: scrolls || own.scrolls,
+      carrier: scrolls ? node : own.carrier,
       clip: within(own.clip, false),
       firmClip: within(own.firmClip, true),
     };

@@ -16,7 +16,13 @@ export interface Style {
   overflowY: string;
   clip: string;
   clipPath: string;
+  filter: string;
+  maskImage: string;
+  /** What letters are filled with. */
   color: string;
+  /** The same, in SVG. */
+  fill: string;
+  textShadow: string;
   backgroundColor: string;
   backgroundImage: string;
   fontSize: string;

@@ -1,13 +1,13 @@
 import { Keyboard } from '../browser/keyboard.ts';
 import { oneLine } from '../guards/text.ts';
-import { contains, type PageNode } from '../model/page.ts';
+import { closest, contains, type PageNode } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
 import { quoted } from '../snapshot/control-line.ts';
 import type { Control } from '../snapshot/controls.ts';
 import { refIn } from '../snapshot/locate.ts';
-import { optionLabel, optionsOf } from '../snapshot/names.ts';
+import { isListed, optionLabel, optionsOf } from '../snapshot/names.ts';
 import type { Reading } from '../snapshot/reading.ts';
-import { isDisabled, isListSelect } from '../snapshot/roles.ts';
+import { isChecked, isDisabled, isListSelect } from '../snapshot/roles.ts';
 import type { Call, Found } from './call.ts';
 import { again, click, within } from './reach.ts';
 import { focus, mismatch, type ReadBack } from './read-back.ts';
@@ -44,7 +44,7 @@ export async function chooseOptions(
   if (wanted.length !== 1 && !select.attributes.has('multiple')) {
     throw new Refusal('invalid_input', 'This list takes one option.', 'Give one value.');
   }
-  const isUsable = (option: PageNode) => !isDisabled(option) && !option.attributes.has('hidden');
+  const isUsable = (option: PageNode) => !isDisabled(option) && isListed(option);
   if (!wanted.every((option) => isUsable(option) || option.checked)) {
     throw new Refusal('not_actionable', 'That option is disabled.', 'Choose another.');
   }
@@ -106,6 +106,7 @@ async function chooseInWidget(
       'Give a combobox or a listbox, or click the choice itself.',
     );
   }
+  let clicked: Found | undefined;
   for (const value of values) {
     found = await again(call, found);
     const earlier = found.reading;
@@ -126,12 +127,27 @@ async function chooseInWidget(
       reading = await call.read();
     }
     const control = pick(reading, offered(reading, found, before), value);
-    const isChosen = !opens && /true/.test(control.node.attributes.get('aria-selected') ?? '');
-    if (!isChosen) await click(call, { reading, control });
+    // Where several can be chosen, a second click would take the choice back.
+    const toggles =
+      !opens || control.role === 'menuitemcheckbox' || closest(control.node, takesSeveral);
+    clicked = toggles && isChosen(control.node) ? undefined : { reading, control };
+    if (clicked) await click(call, clicked);
     if (values.length > 1) await call.settle();
   }
-  // Widgets show their choice in too many ways to compare, so the result's changes tell it.
-  return () => {};
+  // Widgets show their choice in too many ways to compare, so only a page that did nothing is a miss.
+  return (reading) => {
+    const option = clicked && within(reading, clicked)?.control.node;
+    if (option && !isChosen(option) && reading.text === clicked!.reading.text)
+      throw mismatch(reading, found, 'The option was clicked, but the page shows no choice.');
+  };
+}
+
+function isChosen(option: PageNode): boolean {
+  return option.attributes.get('aria-selected') === 'true' || isChecked(option);
+}
+
+function takesSeveral({ attributes }: PageNode): boolean {
+  return attributes.get('aria-multiselectable') === 'true';
 }
 
 /** In a form, text typed into a combobox counts only once its suggestion is taken. False if it has none. */
@@ -149,9 +165,9 @@ function offered(reading: Reading, found: Found, before: Reading | undefined): C
   const id = node?.attributes.get('aria-controls') ?? node?.attributes.get('aria-owns');
   const list = opensAList(found.control) ? node && id && reading.scene.byId(node, id) : node;
   const choices = reading.controls.filter(({ role }) => CHOICE_ROLES.test(role));
-  return choices.filter((choice) =>
-    list ? contains(list, choice.node) : !before?.byRef(reading.refOf(choice)),
-  );
+  if (list) return choices.filter((choice) => contains(list, choice.node));
+  const old = new Set(before?.controls.map((control) => before.refOf(control)));
+  return choices.filter((choice) => !old.has(reading.refOf(choice)));
 }
 
 function opensAList({ role, node }: Control): boolean {
@@ -165,11 +181,12 @@ function opensAList({ role, node }: Control): boolean {
 /** A label counts before a value, and an exact label before one in another letter case. */
 function matching(reading: Reading, options: readonly Control[], value: string): Control[] {
   const ref = refIn(value);
+  const meant = ref && reading.byRef(ref)?.node;
   const label = oneLine(value);
   const tests: ((option: Control) => boolean)[] = [
     ({ name }) => name === label,
     ({ node }) => node.attributes.get('value') === value,
-    (option) => ref !== undefined && reading.byRef(ref)?.node === option.node,
+    ({ node }) => node === meant,
     ({ name }) => name.toLowerCase() === label.toLowerCase(),
     ({ name }) => name.startsWith(`${label} (`),
   ];

@@ -129,6 +129,9 @@ function isReformatted(wanted: string, held: string, isDate: boolean): boolean {
   if (/^-?\d+(?:\.\d+)?$/.test(wanted) && /^\D{0,3}[\d,]+(?:\.\d+)?\D{0,3}$/.test(held)) {
     return Number(wanted) === Number(held.replace(/[^\d.-]/g, ''));
   }
+  // A phone mask may add its own country code.
+  if (/^[^+]*\d/.test(wanted) && bare(wanted) === bare(held.replace(/^\+\d{1,3}[ (-]/, '')))
+    return true;
   return bare(wanted) === bare(held) && (bare(held) !== '' || wanted === '');
 }
 

@@ -7,6 +7,7 @@ import { quoted } from '../snapshot/control-line.ts';
 import { labelOf, seenText } from '../snapshot/names.ts';
 import type { Reading } from '../snapshot/reading.ts';
 import { isDisabled, isNativeField } from '../snapshot/roles.ts';
+import { aimAtArea } from './image-map.ts';
 import type { Call, Found } from './call.ts';
 
 /** Where to put a target that a sticky bar covers, as shares of the viewport's height. */
@@ -81,10 +82,11 @@ export async function reach(call: Call, found: Found, approach: Approach = 'pass
       // Hovering can open a menu over the target, or move it.
       return aimer.test(spot);
     };
-    const guess = attempt === 0 && hover ? aimer.guess() : undefined;
+    const isArea = control.node.tag === 'area';
+    const guess = attempt === 0 && hover && !isArea ? aimer.guess() : undefined;
     let aim: Aim = guess ? await hoverAndTest(guess) : {};
     if (!('spot' in aim)) {
-      aim = await aimer.aim(HEIGHTS[attempt]);
+      aim = await (isArea ? aimAtArea(call, aimer, control) : aimer.aim(HEIGHTS[attempt]));
       if ('spot' in aim && hover) aim = await hoverAndTest(aim.spot);
     }
     if ('spot' in aim) return aim.spot;
@@ -110,6 +112,7 @@ export async function click(call: Call, found: Found, options?: ClickOptions): P
 function isOnTarget({ reading, control }: Found, hit: PageNode): boolean {
   const { node, surface } = control;
   const { scene } = reading;
+  if (node.tag === 'area') return hit === node;
   const holders = [
     surface.tag === '#text' ? surface.parent! : surface,
     node,
@@ -139,8 +142,10 @@ function isOwnSurface(reading: Reading, node: PageNode): boolean {
 
 function coveredBy(reading: Reading, hit: PageNode): Refusal {
   const { scene } = reading;
-  const cover =
+  const layer =
     closest(hit, ({ layout }) => /fixed|sticky|absolute/.test(layout?.style.position ?? '')) ?? hit;
+  // A link is stretched over its card by generated content, which has no name of its own.
+  const cover = layer.tag.startsWith('::') ? layer.parent! : layer;
   const name = labelOf(scene, cover) || oneLine(seenText(scene, cover.content?.root ?? cover));
   const controls = reading.controls.filter((control) => contains(cover, control.node)).slice(0, 4);
   const lines = controls.map(

@@ -8,6 +8,8 @@ import { describePosition } from './scrolling.ts';
 
 const FORMATTED_TYPES = /^(?:date|time|month|week|datetime-local|color|file)$/;
 
+const isAria = (name: string) => name.startsWith('aria-');
+
 export function quoted(role: string, name: string): string {
   return `${role} "${name.replace(/["\\]/g, '\\$&')}"`;
 }
@@ -24,6 +26,17 @@ export function controlText(scene: Scene, control: Control, ref: string): string
   return head.join(' ') + (value ? `: ${value}` : '');
 }
 
+/** Whether a field holds text that a person cannot read in it. */
+export function hidesValue(scene: Scene, { node, role, isConduit }: Control): boolean {
+  return (
+    !!node.value &&
+    FIELD_ROLES.has(role) &&
+    role !== 'slider' &&
+    !isConduit &&
+    !scene.showsValue(node)
+  );
+}
+
 export function boxText(node: PageNode): string {
   const { x, y, width, height } = viewportBox(node);
   return `[box=${[x, y, width, height].map(Math.round).join()}]`;
@@ -31,6 +44,8 @@ export function boxText(node: PageNode): string {
 
 function states(node: PageNode, role: string): string[] {
   const { attributes } = node;
+  // Most controls are plain links.
+  if (node.tag === 'a' && role === 'link' && ![...attributes.keys()].some(isAria)) return [];
   const is = (name: string, value = 'true') => attributes.get(`aria-${name}`) === value;
   const isSummary = node.tag === 'summary';
   const isOpen = isSummary && node.parent?.attributes.has('open');
@@ -81,6 +96,7 @@ export function fieldValue(scene: Scene, node: PageNode): string {
 function shownValue(scene: Scene, node: PageNode, name: string): string {
   if (node.secret) return node.secret.filled ? '(filled)' : '';
   const value = fieldValue(scene, node);
-  const hint = oneLine(node.attributes.get('placeholder') ?? '');
+  const drawnHint = () => (isEditable(node) ? seenText(scene, node) : '');
+  const hint = value ? '' : oneLine(node.attributes.get('placeholder') ?? drawnHint());
   return value || (hint && !name.includes(hint.replace(/[.…]+$/, '')) ? `(empty, "${hint}")` : '');
 }

@@ -2,7 +2,8 @@ import { oneLine } from '../guards/text.ts';
 import { area, closest, descendants, type PageNode } from '../model/page.ts';
 import { labelOf, nameControl, seenText, type Naming } from './names.ts';
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, GROUP_ROLES, isNativeField } from './roles.ts';
-import { append, type Scene } from './scene.ts';
+import { markEchoes, withoutSwarms } from './repeats.ts';
+import type { Scene } from './scene.ts';
 import { findScrollers, type Overflow } from './scrolling.ts';
 
 /** Something that can be acted on. */
@@ -16,12 +17,13 @@ export interface Control extends Naming {
   hidden: boolean;
   /** An editor's unseen input, which passes keys on. The editor draws the text itself. */
   isConduit?: boolean;
+  /** A link that only repeats the one beside it, as a card's picture does. It is not written. */
+  isEcho?: boolean;
   overflow?: Overflow;
 }
 
 const GRIP_CURSORS = /^(?:grab|move|all-scroll|-webkit-grab)$/;
 const MAX_WHOLE_NAME = 80;
-const MAX_MARKS = 30;
 
 /** The controls of a page, in document order. */
 export function findControls(scene: Scene): Control[] {
@@ -57,7 +59,7 @@ export function findControls(scene: Scene): Control[] {
     }
     if (!parent) continue;
     if (holds[index] || roles.has(node)) holds[parent.index] = 1;
-    if (speaks[index] && !roles.has(node)) speaks[parent.index] = 1;
+    if (speaks[index] && !roles.has(node) && node.tag !== 'label') speaks[parent.index] = 1;
   }
 
   const isControl = (node: PageNode) => roles.has(node);
@@ -80,38 +82,40 @@ export function findControls(scene: Scene): Control[] {
       controls.push(describe(scene, node, role, isControl, holds[node.index] === 1));
     }
   }
+  markEchoes(scene, controls);
   return withoutSwarms(controls);
-}
-
-/** A chart's hundreds of nameless marks say nothing, so the chart is one surface, clicked by position. */
-function withoutSwarms(controls: Control[]): Control[] {
-  const marks = new Map<PageNode, Control[]>();
-  for (const control of controls) {
-    const chart =
-      control.role === 'clickable' &&
-      control.name === '' &&
-      closest(control.node.parent, ({ tag }) => tag === 'svg');
-    if (chart) append(marks, chart, control);
-  }
-  const swaps = new Map<Control, Control[]>();
-  for (const [chart, swarm] of marks) {
-    if (swarm.length <= MAX_MARKS) continue;
-    for (const mark of swarm) swaps.set(mark, []);
-    swaps.set(swarm[0]!, [{ ...swarm[0]!, role: 'canvas', node: chart, surface: chart }]);
-  }
-  return swaps.size === 0 ? controls : controls.flatMap((control) => swaps.get(control) ?? control);
 }
 
 function isReachable(scene: Scene, node: PageNode): boolean {
   if (isShown(scene, node) || visibleLabel(scene, node)) return true;
+  const image = scene.imageOf(node);
+  if (image) return isShown(scene, image);
   const sight = scene.sight(node);
+  // A custom select keeps its value for the form in an input that nobody is meant to meet.
+  const isStore =
+    node.attributes.get('aria-hidden') === 'true' && node.attributes.get('tabindex') === '-1';
+  if (isStore && node.tag === 'input' && scene.role(node) === 'textbox' && !node.secret)
+    return false;
   // Inputs are often transparent over a drawn twin, and editors take keys in one that is unseen.
   if (sight === 'unseen' && isNativeField(node)) return true;
   if (sight === 'unseen' && appearsOnHover(scene, node)) return true;
   // A link round floated or positioned content has no area of its own.
-  return descendants(node).some(
-    (child) => isShown(scene, child) && (child.tag !== '#text' || /\S/.test(child.text)),
-  );
+  return someIn(node, (at) => isShown(scene, at) && (at.tag !== '#text' || /\S/.test(at.text)));
+}
+
+function someIn(node: PageNode, test: (node: PageNode) => boolean): boolean {
+  return test(node) || node.children.some((child) => someIn(child, test));
+}
+
+/** What a person sees and clicks in place of a control that is not drawn itself. */
+function standIn(scene: Scene, node: PageNode, role: string): PageNode | undefined {
+  const { parent, layout } = node;
+  // Sliders and selects of component libraries take keys in a speck inside their own face.
+  const isSpeck =
+    role === 'slider' ||
+    (role === 'combobox' && node.tag === 'input' && !!layout && layout.width < 2);
+  const isFace = isSpeck && parent && scene.sight(parent) === 'seen' && parent.layout!.height <= 60;
+  return isFace ? parent : (visibleLabel(scene, node) ?? scene.imageOf(node));
 }
 
 function isShown(scene: Scene, node: PageNode): boolean {
@@ -147,6 +151,13 @@ function surfaceRole(
     return tag;
 
   const { cursor, pointerEvents } = layout.style;
+  if (
+    cursor === 'auto' &&
+    !node.listens &&
+    !attributes.has('draggable') &&
+    !attributes.has('tabindex')
+  )
+    return undefined;
   const ownCursor =
     cursor !== 'auto' && cursor !== closest(node.parent, (at) => !!at.layout)?.layout?.style.cursor;
   if (attributes.get('draggable') === 'true' || (ownCursor && GRIP_CURSORS.test(cursor)))
@@ -182,17 +193,16 @@ function describe(
   isControl: (node: PageNode) => boolean,
   holds: boolean,
 ): Control {
-  const surface = (scene.sight(node) !== 'seen' && visibleLabel(scene, node)) || node;
+  const surface = (scene.sight(node) !== 'seen' && standIn(scene, node, role)) || node;
   const isVisible = (at: PageNode) => scene.sight(at) === 'seen';
   const isTwin =
     isNativeField(node) &&
     node.layout?.style.opacity === '0' &&
     !!node.parent &&
     isVisible(node.parent);
-  const parts = [surface, ...descendants(surface)].filter(isVisible);
   // A link whose only text cannot be read shows nothing, though its box is there.
-  const isBlank =
-    !parts.some(shows) && (role === 'link' || role === 'clickable' || parts.length === 0);
+  const needsContent = role === 'link' || role === 'clickable';
+  const isBlank = !someIn(surface, (at) => isVisible(at) && (!needsContent || shows(at)));
   const isConduit =
     role === 'textbox' &&
     node.tag !== 'input' &&
@@ -201,7 +211,8 @@ function describe(
     node.attributes.has('aria-label') &&
     closest(node, isVisible)?.tag === 'div';
   const hidden = isBlank && !isTwin && !isConduit;
-  const control = { node, role, surface, place: node.layout ? node : surface, hidden, isConduit };
+  const place = node.layout || node.tag === 'area' ? node : surface;
+  const control = { node, role, surface, place, hidden, isConduit };
 
   if (!CONTROL_ROLES.has(role) && node.tag !== 'select') {
     const wraps = holds || role === 'row' || seenText(scene, node).length > MAX_WHOLE_NAME;

@@ -1,4 +1,5 @@
 import type { PageNode } from '../model/page.ts';
+import { seam } from './seams.ts';
 
 /** Where a line goes when a page does not fit: dialogs first, then the main content. */
 export type Rank = 'dialog' | 'main' | 'rest';
@@ -20,6 +21,9 @@ export class LineWriter {
   rank: Rank = 'rest';
   #text = '';
   #node?: PageNode;
+  /** The last piece and its node. Looking at the end of `#text` would copy all of it. */
+  #piece = '';
+  #last?: PageNode;
   #hidden = false;
   #wantsSpace = false;
 
@@ -43,7 +47,7 @@ export class LineWriter {
 
   /** Adds a control or a picture, apart from the words round it. */
   item(text: string, node: PageNode, hidden: boolean): void {
-    if (!/[([]$/.test(this.#text)) this.space();
+    if (!this.#piece.endsWith('(') && !this.#piece.endsWith('[')) this.space();
     this.verbatim(text.replaceAll('\n', '\n  '), node, hidden);
     this.space();
   }
@@ -59,16 +63,17 @@ export class LineWriter {
   }
 
   end(): void {
+    if (!this.#node) return;
     const text = this.#text.trimEnd();
-    if (this.#node && text !== '') {
+    if (text !== '') {
       this.lines.push({
         text: this.#hidden ? HIDDEN + text : text,
         node: this.#node,
         rank: this.rank,
       });
     }
-    this.#text = '';
-    this.#node = undefined;
+    this.#text = this.#piece = '';
+    this.#node = this.#last = undefined;
     this.#wantsSpace = false;
   }
 
@@ -87,8 +92,10 @@ export class LineWriter {
 
   #add(text: string, node: PageNode, hidden: boolean): void {
     if (this.#node && hidden !== this.#hidden) this.end();
-    const hugs = this.#text.endsWith(']') && /^[.,;:!?)，。、；：）]/.test(text);
-    this.#text += this.#wantsSpace && !hugs ? ` ${text}` : text;
+    const hugs = this.#piece.endsWith(']') && /^[.,;:!?)，。、；：）]/.test(text);
+    this.#text += (this.#wantsSpace ? (hugs ? '' : ' ') : seam(this.#last, node)) + text;
+    this.#piece = text;
+    this.#last = node;
     this.#node ??= node;
     this.#hidden = hidden;
     this.#wantsSpace = false;

@@ -72,7 +72,7 @@ function best(reading: Reading, candidates: Control[], name: string | undefined)
       ? exact
       : candidates.filter((control) => loose(control.name) === loose(wanted));
   const front = named.filter(
-    ({ hidden, surface }) => !hidden && !reading.scene.isBehindModal(surface),
+    ({ hidden, isEcho, surface }) => !hidden && !isEcho && !reading.scene.isBehindModal(surface),
   );
   return front.length > 0 ? front : named;
 }

@@ -1,10 +1,13 @@
 import { oneLine, shorten } from '../guards/text.ts';
-import { descendants, type PageNode } from '../model/page.ts';
+import { contains, descendants, type PageNode } from '../model/page.ts';
 import { inputType, isBlock, isNativeField } from './roles.ts';
 import type { Scene } from './scene.ts';
+import { isStruck, seam, STRUCK } from './seams.ts';
 
 // A label that nobody sees has no business being long.
 const MAX_UNSEEN_NAME = 150;
+// The rest of a longer label is given as text.
+const MAX_LABEL = 500;
 const NESTED_GROUPS = /^(?:group|menu|tree|listbox)$/;
 const ICON_CLASS =
   /(?:^|\s)(?:fa|bi|mdi|icon|octicon|glyphicon|lucide|codicon)-(?!solid|regular|fw|lg|sm)([a-z-]{2,24})(?:\s|$)/;
@@ -20,15 +23,31 @@ type Skip = (node: PageNode) => boolean;
 
 /** The text under a node, as `read` gives it for each piece, with a break round each block. */
 function gather(node: PageNode, read: (node: PageNode) => string | undefined): string {
-  let text = '';
-  for (const child of node.children) {
-    const piece = read(child) ?? child.text + gather(child, read);
-    const breaks = isBlock(child) && piece !== '';
-    if (child.tag === 'br') text += '\n';
-    else if (!breaks) text += piece;
-    else text += `${text === '' || text.endsWith('\n') ? '' : '\n'}${piece.replace(/\n?$/, '\n')}`;
-  }
-  return text;
+  const pieces: string[] = [];
+  let last: PageNode | undefined;
+  let breaks = false;
+  const add = (piece: string, from: PageNode) => {
+    if (piece === '') return;
+    const isOpen = pieces.length > 0 && !pieces.at(-1)!.endsWith('\n');
+    pieces.push(isOpen ? (breaks ? '\n' : seam(last, from)) + piece : piece);
+    [last, breaks] = [from, false];
+  };
+  const visit = (child: PageNode) => {
+    if (child.tag === 'br') return add('\n', child);
+    const piece = read(child);
+    if (piece === '') return;
+    const [start, broke, isApart] = [pieces.length, breaks, isBlock(child)];
+    breaks ||= isApart;
+    add(piece ?? child.text, child);
+    if (piece === undefined) child.children.forEach(visit);
+    if (pieces.length === start) return void (breaks = broke);
+    breaks ||= isApart;
+    if (!isStruck(child)) return;
+    pieces[start] = pieces[start]!.replace(/^\s*/, `$&${STRUCK}`);
+    pieces.push(STRUCK);
+  };
+  node.children.forEach(visit);
+  return pieces.join('');
 }
 
 /** The text that a person sees in a node, with its line breaks. */
@@ -74,18 +93,39 @@ function contentName(scene: Scene, node: PageNode, skip: Skip): string {
 
 /** The name that the page gives a node from outside its content. */
 export function labelOf(scene: Scene, node: PageNode): string {
-  const { attributes } = node;
-  const textOf = (source: PageNode | undefined) =>
-    source
-      ? contentName(scene, source, (child) => child === node) || stated(source, 'aria-label')
-      : '';
-  const ids = attributes.get('aria-labelledby')?.split(/\s+/, 8) ?? [];
+  const ids = node.attributes.get('aria-labelledby')?.split(/\s+/, 8);
+  const from = (sources: readonly PageNode[]) =>
+    oneLine(
+      sources
+        .slice(0, 8)
+        .map((source) => labelText(scene, source, node))
+        .join(' '),
+    );
+  const labels = scene.labelsOf(node);
   return (
-    oneLine(ids.map((id) => textOf(scene.byId(node, id))).join(' ')) ||
+    (ids && from(ids.flatMap((id) => scene.byId(node, id) ?? []))) ||
     stated(node, 'aria-label') ||
-    oneLine(scene.labelsOf(node).map(textOf).join(' ')) ||
+    (labels.length > 0 && from(labels)) ||
     stated(node, 'alt')
   );
+}
+
+function labelText(scene: Scene, source: PageNode, named: PageNode): string {
+  // A label leaves out the control that it holds, and native fields are always left out.
+  const isShared = isNativeField(named) || !contains(source, named);
+  const known = isShared ? scene.labelTexts.get(source) : undefined;
+  if (known !== undefined) return known;
+  const own = contentName(scene, source, (child) => child === named);
+  const text = shorten(own || stated(source, 'aria-label'), MAX_LABEL);
+  if (isShared) scene.labelTexts.set(source, text);
+  return text;
+}
+
+/** Whether a name has all the words of a text, so that the text need not be given too. */
+export function covers(name: string, text: string): boolean {
+  if (name === text) return true;
+  // One or two signs are an icon. More are a message, such as a row of stars.
+  return WORDS.test(text) ? letters(name).includes(letters(text)) : text.length < 3;
 }
 
 export interface Naming {
@@ -107,12 +147,17 @@ export function nameControl(
   if (node.tag === 'input') {
     const type = inputType(node);
     const face = scene.role(node) === 'button' ? stated(node, 'value') : '';
-    return { name: label || face || DEFAULT_CAPTIONS.get(type) || fallbackName(node) };
+    const name = label || face || DEFAULT_CAPTIONS.get(type) || fallbackName(node);
+    return { name, caption: covers(name, face) || !scene.showsValue(node) ? undefined : face };
   }
-  if (!label) return { name: contentName(scene, node, skip) || fallbackName(node) };
+  if (!label) {
+    // A tab round a link, or a link round a button, has no words but those of the inner control.
+    const inner = node.children.length < 4 ? node.children.find(isControl) : undefined;
+    const name = contentName(scene, node, skip) || fallbackName(node);
+    return { name: name || (inner ? contentName(scene, inner, skip) : '') };
+  }
   const seen = oneLine(seenText(scene, node, skip));
-  const isCovered = letters(label).includes(letters(seen));
-  return { name: label, caption: isCovered ? undefined : seen };
+  return { name: label, caption: covers(label, seen) ? undefined : seen };
 }
 
 /** A label that stands just before a field, or before its wrapper, without being tied to it. */
@@ -157,7 +202,13 @@ export function optionLabel(option: PageNode): string {
   return oneLine(option.attributes.get('label') || text.join(''));
 }
 
-/** The options of a `select` that its list shows. */
+/** Whether the list of its `select` shows an option. */
+export function isListed({ attributes, parent }: PageNode): boolean {
+  return (
+    !attributes.has('hidden') && !(parent?.tag === 'optgroup' && parent.attributes.has('hidden'))
+  );
+}
+
 export function optionsOf(select: PageNode): PageNode[] {
   return descendants(select).filter((node) => node.tag === 'option');
 }

@@ -1,12 +1,13 @@
 import { oneLine, shorten } from '../guards/text.ts';
 import { closest, type PageNode } from '../model/page.ts';
-import { boxText, controlText, quoted } from './control-line.ts';
+import { boxText, controlText, hidesValue, quoted } from './control-line.ts';
 import type { Control } from './controls.ts';
 import { LineWriter, type Line } from './lines.ts';
-import { labelOf, optionLabel, optionsOf } from './names.ts';
+import { covers, isListed, labelOf, optionLabel, optionsOf, seenText } from './names.ts';
 import type { Reading } from './reading.ts';
 import { CELL_ROLES, DIALOG_ROLES, GROUP_ROLES, isBlock, isListSelect } from './roles.ts';
-import { shapeHeading, shapeItem, shapeRow, shapeStrip } from './shapes.ts';
+import { isSpaced, isStruck, STRUCK } from './seams.ts';
+import { shapeHeading, shapeItem, shapeRow, shapeStrip, Spans } from './shapes.ts';
 
 export interface OutlineOptions {
   /** Groups nested deeper than this are folded to one line. */
@@ -18,6 +19,7 @@ export interface OutlineOptions {
 }
 
 const MAX_OPTIONS = 12;
+const PICTURE_ROLES = new Set(['img', 'progressbar', 'meter']);
 const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'datalist']);
 
 /** The page under `root` as text, in reading order. */
@@ -30,6 +32,7 @@ export function outline(reading: Reading, root: PageNode, options: OutlineOption
 
 class Outliner {
   readonly out = new LineWriter();
+  readonly #spans = new Spans();
   #depth = 0;
   #listDepth = 0;
   /** Inside a control or its label, whose text is already in the control's name. */
@@ -45,33 +48,34 @@ class Outliner {
     const { scene } = this.reading;
     const isBehind = scene.isBehindModal(node);
     const control = isBehind ? undefined : this.reading.controlAt(node);
+    if (control?.isEcho) return this.out.space();
     if (node.children.length === 0 && !node.content && !control) {
       return isBehind ? undefined : this.#leaf(node);
     }
     const role = scene.role(node);
     const isAside = node.layout?.style.position === 'absolute' && scene.sight(node) === 'unseen';
     const isBreak = isBlock(node) && !isBehind && !isAside;
-    const isSpaced =
-      !isBreak && node.layout?.style.display.startsWith('inline-') && node.tag !== '#text';
+    const isApart = isSpaced(node);
     const { rank } = this.out;
     const named = this.#named;
     if (isBreak) this.out.end();
-    else if (isSpaced) this.out.space();
+    else if (isApart) this.out.space();
     if (DIALOG_ROLES.has(role) && closest(node, floats)) this.out.rank = 'dialog';
     else if (role === 'main' && rank === 'rest') this.out.rank = 'main';
 
     if (control) this.#control(control);
     if (control && !control.overflow) this.#named = true;
-    else if (this.#namesAControl(node)) this.#named = true;
+    else if (!named && this.#namesAControl(node)) this.#named = true;
     else if (GROUP_ROLES.has(role) && /group|menu|tree|listbox/.test(role)) this.#named = false;
 
     if (node.tag === 'select') this.#options(node, control);
     else if (control?.role === 'textbox') this.out.end();
     else if (GROUP_ROLES.has(role) && !isBehind) this.#group(node, role);
+    else if (isStruck(node) && !isBehind && !this.#named) this.#struck(node);
     else this.#shaped(node, role, isBreak);
 
     if (isBreak) this.out.end();
-    else if (isSpaced) this.out.space();
+    else if (isApart) this.out.space();
     if (control?.overflow) this.out.alone('end of scrollable', node);
     this.#named = named;
     this.out.rank = rank;
@@ -81,7 +85,15 @@ class Outliner {
     const field = this.reading.scene.fieldOf(node);
     const control = field && this.reading.controlOf(field);
     if (!control || this.reading.scene.isBehindModal(control.node)) return false;
-    return !field.attributes.get('aria-label') && !control.hidden;
+    return !control.hidden && covers(control.name, seenText(this.reading.scene, node).trim());
+  }
+
+  #struck(node: PageNode): void {
+    const { scene } = this.reading;
+    const mark = scene.sight(node) === 'seen' && /\S/.test(seenText(scene, node)) ? STRUCK : '';
+    this.out.flow(mark, node, false);
+    this.#children(node);
+    this.out.flow(mark, node, false);
   }
 
   #leaf(node: PageNode): void {
@@ -98,7 +110,7 @@ class Outliner {
       const collapse = node.layout.style.whiteSpaceCollapse;
       if (collapse === 'collapse') this.out.flow(node.text, node, hidden);
       else this.out.verbatim(node.text, node, hidden);
-    } else if (role === 'img' || role === 'progressbar' || role === 'meter') {
+    } else if (PICTURE_ROLES.has(role)) {
       this.#picture(node, role, hidden);
     }
     if (isBlock(node)) this.out.end();
@@ -108,11 +120,14 @@ class Outliner {
     const name = labelOf(this.reading.scene, node);
     const value = node.attributes.get('aria-valuenow') ?? node.attributes.get('value');
     if (role === 'img' && (name === '' || hidden)) return;
-    this.out.item(quoted(role, name) + (value ? `: ${oneLine(value)}` : ''), node, hidden);
+    const max = node.attributes.get('aria-valuemax') ?? node.attributes.get('max');
+    const amount = value ? `: ${oneLine(value)}${max ? ` of ${Number(max)}` : ''}` : '';
+    this.out.item(quoted(role, name) + amount, node, hidden);
   }
 
   #control(control: Control): void {
-    const { node, hidden, overflow } = control;
+    const { node, overflow } = control;
+    const hidden = control.hidden || hidesValue(this.reading.scene, control);
     let text = controlText(this.reading.scene, control, this.reading.refOf(control));
     const href = this.options.urls && control.role === 'link' && node.attributes.get('href');
     if (href) text += ` ${this.reading.linkAddress(node, href)}`;
@@ -130,7 +145,7 @@ class Outliner {
 
   #options(select: PageNode, control: Control | undefined): void {
     if (!control) return;
-    const all = optionsOf(select).filter((option) => !option.attributes.has('hidden'));
+    const all = optionsOf(select).filter(isListed);
     if (this.options.options === 'refs' || isListSelect(select)) {
       for (const option of all) {
         this.out.end();
@@ -183,7 +198,7 @@ class Outliner {
     const { scene } = this.reading;
     const linesOf = (part: PageNode) => this.out.capture(() => this.write(part));
     const content = () => this.out.capture(() => this.#children(node));
-    if (role === 'img' && scene.sight(node) === 'seen' && !this.#named)
+    if (PICTURE_ROLES.has(role) && scene.sight(node) === 'seen' && !this.#named)
       this.#picture(node, role, false);
     if (!isBreak || this.#named) {
       this.#children(node);
@@ -191,7 +206,7 @@ class Outliner {
       this.out.restore(shapeHeading(node, content()));
     } else if (role === 'row' || node.layout?.style.display === 'table-row') {
       const cells = rowCells(node, (cell) => CELL_ROLES.has(scene.role(cell)));
-      this.out.restore(shapeRow(cells, cells.map(linesOf)));
+      this.out.restore(shapeRow(cells, cells.map(linesOf), this.#spans.gaps(node, cells)));
     } else if (role === 'listitem' || node.tag === 'li') {
       this.out.restore(shapeItem(content(), this.#listDepth));
     } else if (/flex|grid/.test(node.layout!.style.display) && node.children.length > 1) {

@@ -4,6 +4,7 @@ import type { Control } from './controls.ts';
 import { append, commonAncestor, type Scene } from './scene.ts';
 
 const RECORD_ROLES = /^(?:row|listitem|article)$/;
+const NOWHERE = /^(?:#[a-z!_-]*0?)?$|^javascript:/i;
 const OWN_TEXT_ROLES = /^(?:list|table|grid|group|menu|listbox|combobox|textbox)$/;
 // Clocks and ages change by themselves, while the row stays the same record.
 const TICKING = /\d+:\d\d:\d\d|\d+ ?(?:s|sec|second|m|min|minute|h|hour)s? ago|just now/gi;
@@ -73,8 +74,7 @@ export class Records {
   #find({ node, role, name }: Control, neighbours: (Control | undefined)[]): PageNode | undefined {
     const { scene } = this;
     // A link's address says where it leads, and a scroller is meant to change its content.
-    if (role === 'scrollable' || !/^(?:#?$|javascript:)/.test(node.attributes.get('href') ?? ''))
-      return undefined;
+    if (role === 'scrollable' || !NOWHERE.test(node.attributes.get('href') ?? '')) return undefined;
     const outer = closest(
       node,
       (at) => at.frame !== node.frame || RECORD_ROLES.test(scene.role(at)),
@@ -97,10 +97,13 @@ export class Records {
 
   #read(record: PageNode): string[] {
     const { scene } = this;
-    const parts = descendants(record, (node) => !OWN_TEXT_ROLES.test(scene.role(node)));
-    const drawn = parts.filter(
-      (node) => node.tag === '#text' && node.layout && /\S/.test(node.text),
-    );
+    const drawn: PageNode[] = [];
+    const collect = (node: PageNode): boolean => {
+      if (node.tag === '#text' && node.layout && /\S/.test(node.text)) drawn.push(node);
+      if (drawn.length > MAX_PIECES) return false;
+      return OWN_TEXT_ROLES.test(scene.role(node)) || node.children.every(collect);
+    };
+    record.children.every(collect);
     const pieces = drawn
       .slice(0, drawn.length > MAX_PIECES ? HEADING_PIECES : MAX_PIECES)
       .map(({ text }) => oneLine(text.replace(TICKING, '')));

@@ -116,9 +116,15 @@ function nativeRole(node: PageNode): string {
 export function isDisabled(node: PageNode): boolean {
   if (node.attributes.get('aria-disabled') === 'true') return true;
   if (!isNativeField(node) && node.tag !== 'button' && node.tag !== 'option') return false;
+  // The legend of a disabled fieldset stays in use, and often has the switch for the rest.
+  const isInLegend = (fieldset: PageNode) =>
+    closest(node, (at) => at.parent === fieldset)?.tag === 'legend';
   const disables = (at: PageNode) =>
     at.attributes.has('disabled') &&
-    (at === node || at.tag === 'fieldset' || at.tag === 'optgroup' || at.tag === 'select');
+    (at === node ||
+      at.tag === 'optgroup' ||
+      at.tag === 'select' ||
+      (at.tag === 'fieldset' && !isInLegend(at)));
   return closest(node, disables) !== undefined;
 }
 

@@ -1,11 +1,15 @@
 import { Backgrounds } from '../guards/colour.ts';
-import { judgeSight, type Sight } from '../guards/sight.ts';
-import type { Page, PageFrame, PageNode } from '../model/page.ts';
+import { faintness, judgeSight, type Sight } from '../guards/sight.ts';
+import { closest, type Page, type PageFrame, type PageNode } from '../model/page.ts';
 import { modalFloors } from './modal.ts';
 import { roleOf } from './roles.ts';
 
 /** A captured page with what has been worked out about each node. */
 export class Scene {
+  /** The text of each node that has served as a label, since one may serve thousands of controls. */
+  readonly labelTexts = new Map<PageNode, string>();
+  readonly #backgrounds: Backgrounds;
+  readonly #images = new Map<string, PageNode>();
   readonly #sights: Sight[];
   readonly #roles: string[];
   readonly #floors: Map<PageFrame, number>;
@@ -14,7 +18,7 @@ export class Scene {
   readonly #labelled = new Map<PageNode, PageNode>();
 
   constructor(readonly page: Page) {
-    const backgrounds = new Backgrounds(page);
+    const backgrounds = (this.#backgrounds = new Backgrounds(page));
     this.#sights = judgeSight(page, backgrounds);
     this.#roles = page.nodes.map(roleOf);
     this.#floors = modalFloors(this, backgrounds);
@@ -23,8 +27,13 @@ export class Scene {
       const id = node.attributes.get('id');
       if (id) append(this.#ids, node.frame.id + id, node);
       if (node.tag === 'label') labels.push(node);
+      const map = node.tag === 'img' && node.layout && node.attributes.get('usemap');
+      if (map) this.#images.set(node.frame.id + map, node);
     }
     for (const label of labels) {
+      // Labels may not nest, and reading each of a deep nest would cost its depth in time.
+      if (closest(label.parent, (at) => this.#labelled.has(at)) && !label.attributes.has('for'))
+        continue;
       const id = label.attributes.get('for');
       const field = id ? this.byId(label, id) : firstField(label);
       if (!field || !isLabelable(field)) continue;
@@ -35,6 +44,17 @@ export class Scene {
 
   sight(node: PageNode): Sight {
     return this.#sights[node.index]!;
+  }
+
+  /** Whether a person can read what a native field holds. */
+  showsValue(field: PageNode): boolean {
+    return this.sight(field) === 'seen' && !faintness(field, this.#backgrounds);
+  }
+
+  /** The picture that an `area` of an image map is a part of. */
+  imageOf({ tag, parent, frame }: PageNode): PageNode | undefined {
+    const map = tag === 'area' ? closest(parent, (at) => at.tag === 'map')?.attributes : undefined;
+    return map && this.#images.get(`${frame.id}#${map.get('name') ?? map.get('id')}`);
   }
 
   role(node: PageNode): string {

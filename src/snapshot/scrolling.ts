@@ -1,3 +1,4 @@
+import { leftEdge } from '../guards/direction.ts';
 import type { Box, Page, PageNode } from '../model/page.ts';
 
 /** How much content lies beyond each edge of a scrolling box, in pixels. */
@@ -33,7 +34,7 @@ export function findScrollers(page: Page): Map<PageNode, Overflow> {
 
 export function frameOverflow({ frame }: PageNode): Overflow {
   return beyond(frame.viewport, {
-    x: 0,
+    x: leftEdge(frame),
     y: 0,
     width: frame.contentWidth,
     height: frame.contentHeight,

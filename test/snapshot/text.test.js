@@ -69,6 +69,35 @@ test.each([
   expect(countTokens(text) / measure(text).tokens).toBeLessThan(7 / 6);
 });
 
+test.each([
+  ['Latin letters', 0x61, 0x7a],
+  ['capitals', 0x41, 0x5a],
+  ['ASCII', 0x21, 0x7e],
+  ['accents', 0xc0, 0x24f],
+  ['Greek', 0x3b1, 0x3c9],
+  ['Cyrillic', 0x430, 0x44f],
+  ['Hebrew', 0x5d0, 0x5ea],
+  ['Arabic', 0x621, 0x64a],
+  ['Indic scripts', 0x900, 0xdff],
+  ['Thai', 0xe01, 0xe2e],
+  ['Ethiopic', 0x1200, 0x134f],
+  ['symbols', 0x2190, 0x2bff],
+  ['kana', 0x3041, 0x30f6],
+  ['Han', 0x4e00, 0x9fff],
+  ['the rarest Han', 0x9d00, 0x9dff],
+  ['Hangul', 0xac00, 0xd7a3],
+  ['emoji', 0x1f300, 0x1f9ff],
+  ['astral Han', 0x20000, 0x2a6df],
+])('a default part of random %s leaves room under 7,000 tokens', (_, min, max) => {
+  const letters = fc
+    .sample(fc.noBias(fc.integer({ min, max })), 14_000)
+    .map((code) => String.fromCodePoint(code));
+  for (const word of [1, 4, 60]) {
+    const text = letters.map((letter, at) => (at % word ? letter : ` ${letter}`)).join('');
+    expect(countTokens(fit(wrap([text]), 6000).shown.join('\n'))).toBeLessThan(6800);
+  }
+});
+
 test('cleaned and shortened text is well-formed, with nothing that a terminal obeys', () => {
   fc.assert(
     fc.property(anyUnits, fc.nat(30), (text, length) => {
