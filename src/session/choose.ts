@@ -66,10 +66,10 @@ export async function chooseOptions(
   return (reading) => {
     const now = within(reading, found)?.control.node;
     const chosen = now && optionsOf(now).filter((option) => option.checked);
-    const labels = wanted.map(optionLabel);
+    const keyOf = (option: PageNode) => `${option.attributes.get('value')} ${optionLabel(option)}`;
+    const keys = wanted.map(keyOf);
     // A framework may have drawn the options anew.
-    const isRight = (option: PageNode) =>
-      ids.includes(option.id) || labels.includes(optionLabel(option));
+    const isRight = (option: PageNode) => ids.includes(option.id) || keys.includes(keyOf(option));
     if (chosen && (chosen.length !== wanted.length || !chosen.every(isRight)))
       throw mismatch(reading, found);
   };

@@ -4,6 +4,9 @@ import { oneLine, visibleText } from '../guards/text.ts';
 import { descendants, type PageNode } from '../model/page.ts';
 import { Refusal } from '../model/refusal.ts';
 import { fieldValue } from '../snapshot/control-line.ts';
+import type { Control } from '../snapshot/controls.ts';
+import type { Reading } from '../snapshot/reading.ts';
+import { isReformatted } from '../snapshot/reformatted.ts';
 import { inputType, isChecked, isEditable, TOGGLE_ROLES } from '../snapshot/roles.ts';
 import type { Call, Found } from './call.ts';
 import { choose, takeSuggestion } from './choose.ts';
@@ -80,10 +83,11 @@ export async function fill(
     );
   if (suggests && pace === 'paste' && (await takeSuggestion(call, found, value))) return () => {};
   return (reading) => {
-    const now = within(reading, found)?.control;
+    const now = within(reading, found)?.control ?? redrawn(reading, found);
     // A field that has gone took the value with it. An editor's unseen input keeps none.
-    if (!now || now.hidden || now.isConduit || now.node.secret?.reveal() === value) return;
+    if (!now || now.isConduit || now.node.secret?.reveal() === value) return;
     const held = fieldValue(reading.scene, now.node);
+    if (now.hidden && held === '') return;
     const wanted = call.session.secrets.redact(visibleText(value));
     if (!now.node.secret && oneLine(held) === oneLine(wanted)) return;
     if (now.node.secret || !isReformatted(wanted, held, isDateType(type))) {
@@ -100,6 +104,19 @@ export async function fill(
       detail: `reformatted: ${oneLine(held)}`,
     });
   };
+}
+
+/** The new element that a page has drawn in the place of a field. */
+function redrawn(reading: Reading, { reading: earlier, control: old }: Found): Control | undefined {
+  const namesakes = ({ controls }: Reading) =>
+    controls.filter(
+      ({ role, name, node }) =>
+        role === old.role &&
+        name === old.name &&
+        node.frame.documentKey === old.node.frame.documentKey,
+    );
+  const [now, twin] = namesakes(reading);
+  return twin || namesakes(earlier).length > 1 ? undefined : now;
 }
 
 function takesText(node: PageNode): boolean {
@@ -119,20 +136,6 @@ function fieldIn(found: Found): Found {
   const field = reading.scene.fieldOf(node) ?? (inner.length === 1 ? inner[0] : undefined);
   const control = field && reading.controlOf(field);
   return control ? { reading, control } : found;
-}
-
-/** Whether only spacing, punctuation or letter case differ, as when a mask lays out a phone number. */
-function isReformatted(wanted: string, held: string, isDate: boolean): boolean {
-  const bare = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}\p{So}]/gu, '');
-  if (isDate) return bare(wanted.replace(' ', 'T')).padEnd(17, '0') === bare(held).padEnd(17, '0');
-  // A lost sign or decimal point makes another number.
-  if (/^-?\d+(?:\.\d+)?$/.test(wanted) && /^\D{0,3}[\d,]+(?:\.\d+)?\D{0,3}$/.test(held)) {
-    return Number(wanted) === Number(held.replace(/[^\d.-]/g, ''));
-  }
-  // A phone mask may add its own country code.
-  if (/^[^+]*\d/.test(wanted) && bare(wanted) === bare(held.replace(/^\+\d{1,3}[ (-]/, '')))
-    return true;
-  return bare(wanted) === bare(held) && (bare(held) !== '' || wanted === '');
 }
 
 async function toggle(call: Call, found: Found, value: string): Promise<ReadBack> {

@@ -38,7 +38,7 @@ export async function regexMatcher(regex: string): Promise<Matcher> {
 }
 
 /** A line as a person reads it, so that a phrase can run through a link. */
-function plain(line: string): string {
+export function plain(line: string): string {
   return oneLine(
     line.replace(/\b[a-z]{1,16} "((?:[^"\\]|\\.){0,2000})" \[e\d+\]/g, '$1').replaceAll('\\"', '"'),
   );

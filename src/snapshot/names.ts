@@ -1,8 +1,8 @@
 import { oneLine, shorten } from '../guards/text.ts';
-import { contains, descendants, type PageNode } from '../model/page.ts';
-import { inputType, isBlock, isNativeField } from './roles.ts';
+import { closest, contains, descendants, type PageNode } from '../model/page.ts';
+import { inputType, isBlock, isEditable, isNativeField } from './roles.ts';
 import type { Scene } from './scene.ts';
-import { isStruck, seam, STRUCK } from './seams.ts';
+import { isSpaced, isStruck, seam, STRUCK } from './seams.ts';
 
 // A label that nobody sees has no business being long.
 const MAX_UNSEEN_NAME = 150;
@@ -41,6 +41,10 @@ function gather(node: PageNode, read: (node: PageNode) => string | undefined): s
     add(piece ?? child.text, child);
     if (piece === undefined) child.children.forEach(visit);
     if (pieces.length === start) return void (breaks = broke);
+    if (isSpaced(child) && !closest(child.parent, isEditable)) {
+      pieces[start] = ` ${pieces[start]}`;
+      pieces.push(' ');
+    }
     breaks ||= isApart;
     if (!isStruck(child)) return;
     pieces[start] = pieces[start]!.replace(/^\s*/, `$&${STRUCK}`);

@@ -20,6 +20,13 @@ export interface OutlineOptions {
 
 const MAX_OPTIONS = 12;
 const PICTURE_ROLES = new Set(['img', 'progressbar', 'meter']);
+/** The sign before each part of a formula that is only told by its position. */
+const MATH_SIGNS = new Map([
+  ['mfrac', ['', '/']],
+  ['msup', ['', '^']],
+  ['msub', ['', '_']],
+  ['msubsup', ['', '_', '^']],
+]);
 const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'datalist']);
 
 /** The page under `root` as text, in reading order. */
@@ -44,11 +51,11 @@ class Outliner {
   ) {}
 
   write(node: PageNode): void {
-    if (UNDRAWN_TAGS.has(node.tag)) return;
+    if (node.tag !== '#text' && UNDRAWN_TAGS.has(node.tag)) return;
     const { scene } = this.reading;
     const isBehind = scene.isBehindModal(node);
     const control = isBehind ? undefined : this.reading.controlAt(node);
-    if (control?.isEcho) return this.out.space();
+    if (control && isPointless(control)) return this.out.space();
     if (node.children.length === 0 && !node.content && !control) {
       return isBehind ? undefined : this.#leaf(node);
     }
@@ -71,6 +78,8 @@ class Outliner {
     if (node.tag === 'select') this.#options(node, control);
     else if (control?.role === 'textbox') this.out.end();
     else if (GROUP_ROLES.has(role) && !isBehind) this.#group(node, role);
+    else if (MATH_SIGNS.has(node.tag) && !this.#named && scene.sight(node) === 'seen' && !isBehind)
+      this.#formula(node);
     else if (isStruck(node) && !isBehind && !this.#named) this.#struck(node);
     else this.#shaped(node, role, isBreak);
 
@@ -86,6 +95,16 @@ class Outliner {
     const control = field && this.reading.controlOf(field);
     if (!control || this.reading.scene.isBehindModal(control.node)) return false;
     return !control.hidden && covers(control.name, seenText(this.reading.scene, node).trim());
+  }
+
+  #formula(node: PageNode): void {
+    const signs = MATH_SIGNS.get(node.tag)!;
+    for (const [at, part] of node.children.filter(({ tag }) => tag !== '#text').entries()) {
+      const isGroup = part.children.length > 1;
+      this.out.flow((signs[at] ?? '') + (isGroup ? '(' : ''), part, false);
+      this.write(part);
+      if (isGroup) this.out.flow(')', part, false);
+    }
   }
 
   #struck(node: PageNode): void {
@@ -196,13 +215,12 @@ class Outliner {
   /** Writes a node's content in the shape that its role or its layout calls for. */
   #shaped(node: PageNode, role: string, isBreak: boolean): void {
     const { scene } = this.reading;
-    const linesOf = (part: PageNode) => this.out.capture(() => this.write(part));
-    const content = () => this.out.capture(() => this.#children(node));
     if (PICTURE_ROLES.has(role) && scene.sight(node) === 'seen' && !this.#named)
       this.#picture(node, role, false);
-    if (!isBreak || this.#named) {
-      this.#children(node);
-    } else if (role === 'heading') {
+    if (!isBreak || this.#named) return this.#children(node);
+    const linesOf = (part: PageNode) => this.out.capture(() => this.write(part));
+    const content = () => this.out.capture(() => this.#children(node));
+    if (role === 'heading') {
       this.out.restore(shapeHeading(node, content()));
     } else if (role === 'row' || node.layout?.style.display === 'table-row') {
       const cells = rowCells(node, (cell) => CELL_ROLES.has(scene.role(cell)));
@@ -228,6 +246,11 @@ function inReadingOrder(children: PageNode[]): PageNode[] {
     children.length > 2 &&
     children.every(({ layout, tag }) => layout?.style.position === 'absolute' && tag !== '#text');
   return isPlaced ? children.toSorted((a, b) => a.layout!.y - b.layout!.y) : children;
+}
+
+/** A link that repeats its neighbour, or that has neither a name nor anything to see. */
+function isPointless({ isEcho, hidden, name, role, node }: Control): boolean {
+  return isEcho ?? (hidden && name === '' && role === 'link' && node.children.length === 0);
 }
 
 function floats({ layout }: PageNode): boolean {

@@ -15,8 +15,9 @@ export class Reading {
   readonly controls: readonly Control[];
   readonly #refs: Map<Control, string>;
   readonly #byNode = new Map<PageNode, Control>();
-  readonly #byPlace = new Map<PageNode, Control>();
-  readonly #byRef = new Map<string, Control>();
+  /** By the index of a node, since it is asked for every one. */
+  readonly #byPlace: (Control | undefined)[];
+  #byRef?: Map<string, Control>;
   #lines?: Line[];
 
   constructor(
@@ -29,10 +30,10 @@ export class Reading {
     const found = findControls(this.scene);
     this.#refs = refs.assign(this.scene, found);
     this.controls = found;
+    this.#byPlace = Array<Control | undefined>(page.nodes.length);
     for (const control of found) {
       this.#byNode.set(control.node, control);
-      if (!this.#byPlace.has(control.place)) this.#byPlace.set(control.place, control);
-      this.#byRef.set(this.#refs.get(control)!, control);
+      this.#byPlace[control.place.index] ??= control;
     }
   }
 
@@ -61,10 +62,11 @@ export class Reading {
   }
 
   controlAt(place: PageNode): Control | undefined {
-    return this.#byPlace.get(place);
+    return this.#byPlace[place.index];
   }
 
   byRef(ref: string): Control | undefined {
+    this.#byRef ??= new Map([...this.#refs].map(([control, own]) => [own, control]));
     const known = this.#byRef.get(ref);
     const node = known ? undefined : this.refs.nodeOf(ref, this.page);
     const part = node && !this.#byNode.has(node) ? this.part(node) : undefined;

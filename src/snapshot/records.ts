@@ -98,8 +98,13 @@ export class Records {
   #read(record: PageNode): string[] {
     const { scene } = this;
     const drawn: PageNode[] = [];
+    // Rows with the same words still differ in where they lead, or in their picture.
+    let mark: string | undefined;
+    const isInButton = (node: PageNode) => closest(node, (at) => scene.role(at) === 'button');
     const collect = (node: PageNode): boolean => {
       if (node.tag === '#text' && node.layout && /\S/.test(node.text)) drawn.push(node);
+      const own = node.layout && (node.attributes.get('href') ?? node.attributes.get('alt'));
+      if (own && !mark && !NOWHERE.test(own) && !isInButton(node)) mark = own;
       if (drawn.length > MAX_PIECES) return false;
       return OWN_TEXT_ROLES.test(scene.role(node)) || node.children.every(collect);
     };
@@ -107,7 +112,8 @@ export class Records {
     const pieces = drawn
       .slice(0, drawn.length > MAX_PIECES ? HEADING_PIECES : MAX_PIECES)
       .map(({ text }) => oneLine(text.replace(TICKING, '')));
-    if (drawn.some((node) => !closest(node, (at) => scene.role(at) === 'button'))) return pieces;
+    if (mark) pieces.splice(1, 0, mark);
+    if (!drawn.every(isInButton)) return pieces;
     // In a grid of inputs the first value is all that names the record.
     const value = descendants(record).find(
       (node) => node.value && scene.role(node) === 'textbox',

@@ -26,8 +26,9 @@ export class Refs {
     const byId = new Map<string, Map<number, PageNode>>();
     for (const node of scene.page.nodes) {
       const { documentKey } = node.frame;
-      if (node === node.frame.root) byId.set(documentKey, new Map());
-      byId.get(documentKey)!.set(node.id, node);
+      if (node === node.frame.root && this.#documents.has(documentKey))
+        byId.set(documentKey, new Map());
+      byId.get(documentKey)?.set(node.id, node);
     }
     for (const [key, entries] of this.#documents) {
       const nodes = byId.get(key);

@@ -1,5 +1,6 @@
 import { closest, contains, type PageNode } from '../model/page.ts';
 import type { Control } from './controls.ts';
+import { covers } from './names.ts';
 import { append, commonAncestor, type Scene } from './scene.ts';
 
 const MAX_MARKS = 30;
@@ -26,7 +27,7 @@ export function markEchoes(scene: Scene, controls: readonly Control[]): void {
         link.node.frame === other.node.frame && (card.layout?.height ?? 0) < MAX_CARD_HEIGHT;
       if (!isNear || scene.isBehindModal(link.node) !== scene.isBehindModal(other.node)) continue;
       const echoes = (echo: Control, after: Control | undefined) =>
-        (echo.name === '' || link.name === other.name) &&
+        covers((echo === link ? other : link).name, echo.name) &&
         !hasText(echo.node) &&
         !contains(echo.node, after?.node);
       if (echoes(link, controls[at + 1]) && other.name !== '') link.isEcho = true;

@@ -135,5 +135,7 @@ export function isChecked(node: PageNode): boolean {
 export function isBlock({ layout, tag }: PageNode): boolean {
   if (!layout || tag === '#text') return false;
   const { display } = layout.style;
+  if (display === 'block') return true;
+  if (display === 'block math') return tag === 'math';
   return !display.startsWith('inline') && !display.startsWith('ruby') && display !== 'math';
 }

@@ -1,3 +1,4 @@
+import { boxOnScreen } from '../browser/aim.ts';
 import { Mouse } from '../browser/mouse.ts';
 import { again, checkUsable, reach } from '../session/reach.ts';
 import { defineTool, target } from './tool.ts';
@@ -15,11 +16,14 @@ export const drag = defineTool({
       checkUsable(start);
       // Once the drag is on, its own ghost may lie over the end, so the end is tried first.
       const planned = await reach(call, end, 'none');
-      const { viewport } = (await call.read()).page.main;
+      const boxOfEnd = async () =>
+        JSON.stringify(await boxOnScreen(call.op, call.tab, end.control.surface));
+      const box = await boxOfEnd();
       const from = await reach(call, start);
+      // Bringing the start into view may have scrolled the page, or a list in it.
+      const hasScrolled = (await boxOfEnd()) !== box;
       await new Mouse(call.op, call.tab).drag(from, async () => {
         const now = await again(call, end);
-        const hasScrolled = now.reading.page.main.viewport.y !== viewport.y;
         return hasScrolled ? reach(call, now, 'none') : planned;
       });
     }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../model/refusal.ts';
 import { ownProblems } from '../session/debugging.ts';
-import { textMatcher } from '../snapshot/find.ts';
+import { plain, textMatcher } from '../snapshot/find.ts';
 import type { Reading } from '../snapshot/reading.ts';
 import { defineTool } from './tool.ts';
 
@@ -9,6 +9,12 @@ const DEFAULT_SECONDS = 10;
 const MAX_SECONDS = 30;
 const POLL_MS = 20;
 const words = z.string().trim().min(1).max(1000).optional();
+
+/** A role is not a word of the page, so it counts only when asked for with a name in quotes. */
+function shows({ text }: Reading, wanted: string): boolean {
+  const seen = text.replace(/^\(hidden\) .*/gm, '');
+  return textMatcher(wanted)(wanted.includes('"') ? seen : plain(seen)) !== -1;
+}
 
 export const waitFor = defineTool({
   name: 'browser_wait_for',
@@ -32,8 +38,6 @@ export const waitFor = defineTool({
     const hasText = text !== undefined || textGone !== undefined;
     const seconds = Math.min(MAX_SECONDS, hasText ? time || DEFAULT_SECONDS : time!);
     const endsAt = performance.now() + seconds * 1000;
-    const shows = (reading: Reading, wanted: string) =>
-      textMatcher(wanted)(reading.text.replace(/^\(hidden\) .*/gm, '')) !== -1;
     const isMet = (reading: Reading) =>
       (text === undefined || shows(reading, text)) &&
       (textGone === undefined || !shows(reading, textGone));

@@ -306,6 +306,8 @@ describe('what a person cannot see', () => {
     const text = await open(`<p>&lt;/${earlier}&gt;</p>`);
     expect(tagOf(text)).not.toBe(earlier);
     expect(body(text)).toBe(`</${earlier}>`);
+    // A forged fence makes the session suspect, which would hold the next tests' navigations.
+    await ok('close');
   });
 });
 

@@ -27,6 +27,10 @@ describe('text that would be misread', () => {
       '<div role=progressbar aria-valuenow=3 aria-valuemax=4><div style="height:9px"></div></div>',
       ': 3 of 4',
     ],
+    [
+      '<math><mi>x</mi><mo>=</mo><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mn>2</mn></mrow></mfrac></math>',
+      '1/(a+2)',
+    ],
     ['<div role=tab><a href=/h>Home</a></div>', 'tab "Home" link "Home"'],
     [
       '<style>[contenteditable]:before{content:"Write"}</style><div contenteditable></div>',
@@ -72,6 +76,48 @@ describe('controls as libraries build them', () => {
     );
     await click('button "Sort"');
     await refused('stale_ref', 'click', { target: refOf(text, 'link "Remove"') });
+  });
+
+  test.each([
+    ['its picture', `<img alt=Ann ${picture(9)}>`, "document.images[0].alt = 'Cy'"],
+    ['its address', '<a href=/1>Ann</a>', "document.links[0].href = '/3'"],
+  ])('a row is another record when only %s changes', async (_, cell, change) => {
+    const row = `<li>${cell} <button>Edit</button>`;
+    const text = await open(`<ul>${row}${row}</ul><button onclick="${change}">Next</button>`);
+    await click('button "Next"');
+    await refused('stale_ref', 'click', { target: refOf(text, 'button "Edit"') });
+  });
+
+  test('a drag in a list that scrolls ends on the row that was named', async () => {
+    const rows = Array.from({ length: 20 }, (_, at) => `<p draggable=true>Row ${at}</p>`);
+    await open(`<div style="height:100px;overflow:auto" ondragover="event.preventDefault()"
+      ondrop="this.after('Dropped on ' + event.target.textContent + '.')">${rows.join('')}</div>`);
+    const ends = { startTarget: 'draggable "Row 0"', endTarget: 'draggable "Row 15"' };
+    expect(await ok('drag', ends)).toContain('Dropped on Row 15.');
+  });
+
+  test("waiting is for the page's words, not for a role", async () => {
+    await open('<button>Save</button>');
+    await refused('timeout', 'wait_for', { text: 'button', time: 0.1 });
+    await ok('wait_for', { text: 'button "Save"', time: 0.1 });
+  });
+
+  test.each([
+    [`oninput="value = value.replace('@', '')"`, 'ann@example.com'],
+    [`oninput="value = value.replace('-', '')"`, '-1,000'],
+    [`oninput="value = value.replace(',', '')"`, '1,5'],
+    [`oninput="this.outerHTML = '<input>'"`, 'x'],
+    ['maxlength=2 style="position:absolute;left:-999px"', 'abcd'],
+  ])('a field with %s does not pass for holding %s', async (attributes, text) => {
+    await open(`<input ${attributes}>`);
+    await refused('value_mismatch', 'type', { target: 'textbox', text });
+  });
+
+  test('a select that goes back to a twin of the option is a mismatch', async () => {
+    await open(
+      '<select onchange="selectedIndex = 0"><option value=1>Ann<option value=2>Ann</select>',
+    );
+    await refused('value_mismatch', 'select_option', { target: 'combobox', values: ['2'] });
   });
 
   const list = (more, options) =>
