@@ -34,7 +34,7 @@ function collectTexts() {
       isDrawn &&
       Math.min(frame.width, frame.height, parseFloat(fontSize)) > 3 &&
       Math.min(box.right + globalThis.scrollX, box.bottom + globalThis.scrollY) > 0 &&
-      !/, 0\)$/.test(color);
+      !/^rgba.*, 0\)$/.test(color);
     return { text: node.data, isDrawn, isPlain };
   });
 }
@@ -97,6 +97,12 @@ export async function groundTruth(page) {
       functionDeclaration: String(function () {
         if (!this.checkVisibility?.({ opacityProperty: true })) return false;
         this.scrollIntoView({ block: 'center', behavior: 'instant' });
+        // Script can scroll a box that hides its overflow, but a person cannot.
+        for (let box = this.parentElement; box && box !== document.body; box = box.parentElement) {
+          const { overflowX, overflowY } = getComputedStyle(box);
+          if (overflowX === 'hidden') box.scrollLeft = 0;
+          if (overflowY === 'hidden') box.scrollTop = 0;
+        }
         return [...this.getClientRects()].some(
           ({ x, y, width, height }) =>
             Math.min(width, height) > 2 &&

@@ -27,7 +27,11 @@ async function filter(items, test) {
 async function compareTexts(snapshot, { texts, isPainted }) {
   const all = letters(snapshot.replace(CONTROL, '$2'));
   // Names and options may hold text that is meant for screen readers, or for a closed list.
-  const prose = letters(snapshot.replace(/^\(hidden\) .*|options: .*/gm, '').replace(CONTROL, 'ж'));
+  const prose = letters(
+    snapshot
+      .replace(/^\(hidden\) .*|options: .*|img "(?:[^"\\]|\\.)*"/gm, '')
+      .replace(CONTROL, 'ж'),
+  );
   const pieces = texts.map((piece, at) => ({ ...piece, at, key: letters(piece.text) }));
   const plain = pieces.map(({ key, isPlain }) => (isPlain ? key : '')).join('');
   const missing = pieces.filter(({ key, isDrawn }) => isDrawn && !all.includes(key));

@@ -47,7 +47,7 @@ const styleKeys = Object.keys(STYLE_NAMES);
 const SHOWN =
   /^(?:alt|title|placeholder|value|label|name|href|aria-(?:label|value\w+|placeholder))$/;
 const KEPT =
-  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|rowspan|usemap|coords|min|max|step|dir|src|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
+  /^(?:aria-[a-z]+|id|class|role|type|for|disabled|readonly|required|multiple|size|list|open|hidden|inert|contenteditable|draggable|tabindex|controls|colspan|rowspan|usemap|coords|loading|min|max|step|dir|src|data-size|autocomplete|download|form|action|method|formaction|maxlength|inputmode|data-testid|xlink:href)$/;
 const SKIPPED_TAGS = new Set(['script', 'style', '#comment', '::first-letter']);
 const NONE: ReadonlyMap<string, string> = new Map();
 // Deeper nodes become siblings, which keeps every later walk within the stack.

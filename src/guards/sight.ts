@@ -190,7 +190,11 @@ function sightOf(node: PageNode, layout: Layout, setting: Setting): Sight {
   // A space at the end of a line has no box, yet still parts two words.
   const isSpace = node.tag === 'br' || (node.tag === '#text' && !/\S/.test(node.text));
   if (isSpace || fits(layout, setting.clip)) return setting.sight;
-  return worse(setting.sight, fits(layout, setting.firmClip) ? 'waiting' : 'unseen');
+  // A lazy picture with no stated size gets one only when a person scrolls near it.
+  const isLazy =
+    node.tag === 'img' && area(layout) === 0 && node.attributes.get('loading') === 'lazy';
+  const box = isLazy ? { ...layout, width: 16, height: 16 } : layout;
+  return worse(setting.sight, fits(box, setting.firmClip) ? 'waiting' : 'unseen');
 }
 
 function fits(box: Box, clip: Box): boolean {

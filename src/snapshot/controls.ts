@@ -1,10 +1,11 @@
 import { oneLine } from '../guards/text.ts';
-import { area, closest, descendants, type PageNode } from '../model/page.ts';
+import { closest, descendants, type PageNode } from '../model/page.ts';
 import { labelOf, nameControl, seenText, type Naming } from './names.ts';
-import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, GROUP_ROLES, isNativeField } from './roles.ts';
+import { CONTROL_ROLES, FIELD_ROLES, isNativeField } from './roles.ts';
 import { markEchoes, withoutSwarms } from './repeats.ts';
 import type { Scene } from './scene.ts';
 import { findScrollers, type Overflow } from './scrolling.ts';
+import { isShown, surfaceRole } from './surfaces.ts';
 
 /** Something that can be acted on. */
 export interface Control extends Naming {
@@ -22,7 +23,6 @@ export interface Control extends Naming {
   overflow?: Overflow;
 }
 
-const GRIP_CURSORS = /^(?:grab|move|all-scroll|-webkit-grab)$/;
 const MAX_WHOLE_NAME = 80;
 
 /** The controls of a page, in document order. */
@@ -118,11 +118,6 @@ function standIn(scene: Scene, node: PageNode, role: string): PageNode | undefin
   return isFace ? parent : (visibleLabel(scene, node) ?? scene.imageOf(node));
 }
 
-function isShown(scene: Scene, node: PageNode): boolean {
-  const sight = scene.sight(node);
-  return sight === 'seen' || sight === 'waiting';
-}
-
 /** A small transparent button in a visible row, as for deleting it. */
 function appearsOnHover(scene: Scene, node: PageNode): boolean {
   const faded = closest(node, (at) => at.layout?.style.opacity === '0');
@@ -133,57 +128,6 @@ function appearsOnHover(scene: Scene, node: PageNode): boolean {
 function visibleLabel(scene: Scene, node: PageNode): PageNode | undefined {
   if (!/^(?:checkbox|radio|switch|button)$/.test(scene.role(node))) return undefined;
   return scene.labelsOf(node).find((label) => isShown(scene, label));
-}
-
-/** The role for an element that acts like a control without being one, if it does. */
-function surfaceRole(
-  scene: Scene,
-  node: PageNode,
-  holds: boolean,
-  speaks: boolean,
-): string | undefined {
-  const { layout, tag, attributes } = node;
-  if (!layout || tag === '#text' || tag.startsWith('::') || !isShown(scene, node)) return undefined;
-  if (tag === 'html' || tag === 'body' || node === node.frame.root || scene.fieldOf(node))
-    return undefined;
-  const role = scene.role(node);
-  if (tag === 'canvas' || ((tag === 'video' || tag === 'audio') && attributes.has('controls')))
-    return tag;
-
-  const { cursor, pointerEvents } = layout.style;
-  if (
-    cursor === 'auto' &&
-    !node.listens &&
-    !attributes.has('draggable') &&
-    !attributes.has('tabindex')
-  )
-    return undefined;
-  const ownCursor =
-    cursor !== 'auto' && cursor !== closest(node.parent, (at) => !!at.layout)?.layout?.style.cursor;
-  if (attributes.get('draggable') === 'true' || (ownCursor && GRIP_CURSORS.test(cursor)))
-    return 'draggable';
-  const isCell = CELL_ROLES.has(role) || role === 'row';
-  const isFocusable =
-    attributes.has('tabindex') &&
-    (isCell || (role === 'separator' && attributes.has('aria-valuenow')));
-  const points = cursor === 'pointer' && (ownCursor || node.listens);
-  if (pointerEvents === 'none' || !(points || node.listens || isFocusable)) return undefined;
-
-  // A listener on a large box, or one that only wraps controls, serves its descendants.
-  if (holds && !speaks && !attributes.has('aria-expanded')) return undefined;
-  if (!points && !isFocusable) {
-    if (GROUP_ROLES.has(role) && role !== 'article') return undefined;
-    const isLarge = area(layout) > area(node.frame.viewport) / 3;
-    const isRoot = node.parent?.tag === 'body' && (holds || node.children.length > 2);
-    if (
-      isLarge ||
-      isRoot ||
-      (holds && layout.height > 100) ||
-      /^(?:form|table|tbody|ul)$/.test(tag)
-    )
-      return undefined;
-  }
-  return isCell || role === 'separator' ? role : 'clickable';
 }
 
 function describe(

@@ -1,8 +1,8 @@
 import { oneLine, shorten } from '../guards/text.ts';
-import { closest, contains, descendants, type PageNode } from '../model/page.ts';
-import { inputType, isBlock, isEditable, isNativeField } from './roles.ts';
+import { contains, descendants, type PageNode } from '../model/page.ts';
+import { inputType, isNativeField } from './roles.ts';
 import type { Scene } from './scene.ts';
-import { isSpaced, isStruck, seam, STRUCK } from './seams.ts';
+import { gather } from './seams.ts';
 
 // A label that nobody sees has no business being long.
 const MAX_UNSEEN_NAME = 150;
@@ -20,39 +20,6 @@ const DEFAULT_CAPTIONS = new Map([
 const WORDS = /[\p{L}\p{N}]/u;
 
 type Skip = (node: PageNode) => boolean;
-
-/** The text under a node, as `read` gives it for each piece, with a break round each block. */
-function gather(node: PageNode, read: (node: PageNode) => string | undefined): string {
-  const pieces: string[] = [];
-  let last: PageNode | undefined;
-  let breaks = false;
-  const add = (piece: string, from: PageNode) => {
-    if (piece === '') return;
-    const isOpen = pieces.length > 0 && !pieces.at(-1)!.endsWith('\n');
-    pieces.push(isOpen ? (breaks ? '\n' : seam(last, from)) + piece : piece);
-    [last, breaks] = [from, false];
-  };
-  const visit = (child: PageNode) => {
-    if (child.tag === 'br') return add('\n', child);
-    const piece = read(child);
-    if (piece === '') return;
-    const [start, broke, isApart] = [pieces.length, breaks, isBlock(child)];
-    breaks ||= isApart;
-    add(piece ?? child.text, child);
-    if (piece === undefined) child.children.forEach(visit);
-    if (pieces.length === start) return void (breaks = broke);
-    if (isSpaced(child) && !closest(child.parent, isEditable)) {
-      pieces[start] = ` ${pieces[start]}`;
-      pieces.push(' ');
-    }
-    breaks ||= isApart;
-    if (!isStruck(child)) return;
-    pieces[start] = pieces[start]!.replace(/^\s*/, `$&${STRUCK}`);
-    pieces.push(STRUCK);
-  };
-  node.children.forEach(visit);
-  return pieces.join('');
-}
 
 /** The text that a person sees in a node, with its line breaks. */
 export function seenText(scene: Scene, node: PageNode, skip: Skip = () => false): string {

@@ -6,8 +6,9 @@ import { LineWriter, type Line } from './lines.ts';
 import { covers, isListed, labelOf, optionLabel, optionsOf, seenText } from './names.ts';
 import type { Reading } from './reading.ts';
 import { CELL_ROLES, DIALOG_ROLES, GROUP_ROLES, isBlock, isListSelect } from './roles.ts';
+import { rowCells, shapeRow, Spans } from './rows.ts';
 import { isSpaced, isStruck, STRUCK } from './seams.ts';
-import { shapeHeading, shapeItem, shapeRow, shapeStrip, Spans } from './shapes.ts';
+import { shapeHeading, shapeItem, shapeStrip } from './shapes.ts';
 
 export interface OutlineOptions {
   /** Groups nested deeper than this are folded to one line. */
@@ -255,15 +256,6 @@ function isPointless({ isEcho, hidden, name, role, node }: Control): boolean {
 
 function floats({ layout }: PageNode): boolean {
   return layout?.style.position === 'fixed' || layout?.style.position === 'absolute';
-}
-
-/** A row's drawn children, looking through wrappers that only hold cells. */
-function rowCells(row: PageNode, isCell: (node: PageNode) => boolean): PageNode[] {
-  return row.children.flatMap((child) => {
-    if (!isCell(child) && child.children.some(isCell)) return rowCells(child, isCell);
-    const isEmpty = child.children.length === 0 && !/\S/.test(child.text) && !isCell(child);
-    return isEmpty && (child.tag === '#text' || child.tag.startsWith('::')) ? [] : [child];
-  });
 }
 
 /** A blank or inline frame has the origin of the document that holds it. */

@@ -10,28 +10,32 @@ const MAX_CARD_HEIGHT = 1200;
 
 /** Of two links in one card with one address, marks the one that adds no words. */
 export function markEchoes(scene: Scene, controls: readonly Control[]): void {
-  const isPlain = ({ role, hidden, caption, isEcho }: Control) =>
-    role === 'link' && !hidden && !caption && !isEcho;
   const hasText = (node: PageNode): boolean =>
     node.tag === '#text'
-      ? scene.sight(node) === 'seen' && /\S/.test(node.text)
+      ? /\S/.test(node.text) && scene.sight(node) === 'seen'
       : node.children.some(hasText);
-  for (const [at, link] of controls.entries()) {
-    const href = link.node.attributes.get('href');
-    if (!href || !isPlain(link) || /^(?:#|javascript:)/i.test(href)) continue;
-    for (let next = at + 1; next <= at + ECHO_REACH && !link.isEcho; next++) {
-      const other = controls[next];
-      if (other?.node.attributes.get('href') !== href || !isPlain(other)) continue;
-      const card = commonAncestor(link.node, other.node);
-      const isNear =
-        link.node.frame === other.node.frame && (card.layout?.height ?? 0) < MAX_CARD_HEIGHT;
-      if (!isNear || scene.isBehindModal(link.node) !== scene.isBehindModal(other.node)) continue;
-      const echoes = (echo: Control, after: Control | undefined) =>
-        covers((echo === link ? other : link).name, echo.name) &&
-        !hasText(echo.node) &&
-        !contains(echo.node, after?.node);
-      if (echoes(link, controls[at + 1]) && other.name !== '') link.isEcho = true;
-      else if (echoes(other, controls[next + 1])) other.isEcho = true;
+  const echoes = (at: number, source: Control) => {
+    const { node, name, hidden } = controls[at]!;
+    if (source.hidden || source.isEcho || (source.name === '' && name !== '')) return false;
+    const card = commonAncestor(node, source.node);
+    return (
+      (hidden || covers(source.name, name)) &&
+      node.frame === source.node.frame &&
+      (card.layout?.height ?? 0) < MAX_CARD_HEIGHT &&
+      scene.isBehindModal(node) === scene.isBehindModal(source.node) &&
+      !hasText(node) &&
+      !contains(node, controls[at + 1]?.node)
+    );
+  };
+  const addresses = controls.map(
+    ({ role, node }) => role === 'link' && node.attributes.get('href'),
+  );
+  for (const [at, address] of addresses.entries()) {
+    if (!address) continue;
+    for (let next = at + 1; next <= at + ECHO_REACH; next++) {
+      if (addresses[next] !== address || /^(?:#|javascript:)/i.test(address)) continue;
+      if (echoes(at, controls[next]!)) controls[at]!.isEcho = true;
+      else if (echoes(next, controls[at]!)) controls[next]!.isEcho = true;
     }
   }
 }

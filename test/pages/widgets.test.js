@@ -51,6 +51,13 @@ describe('text that would be misread', () => {
     expect(await links(card('/pear', 'Sold out'))).toBe(2);
   });
 
+  test('a link round a lazy picture that has no size yet is marked, not lost', async () => {
+    const text = await open(
+      '<p style="height:9000px">Top</p><a href=/pear><img loading=lazy src=/pear.png alt=Pear></a>',
+    );
+    expect(text).toContain('(hidden) link "Pear"');
+  });
+
   test('a wide page that a style sheet turns right to left is read to its end', async () => {
     const text = await open(
       '<body style="direction:rtl"><p style="width:4000px;text-align:left">يسار</p>',
