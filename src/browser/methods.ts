@@ -4,6 +4,7 @@ import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.j
 export const listedMethods = [
   'Animation.disable',
   'Animation.enable',
+  'Browser.cancelDownload',
   'Browser.getVersion',
   'Browser.setDownloadBehavior',
   'CSS.disable',
@@ -20,6 +21,7 @@ export const listedMethods = [
   'DOM.pushNodesByBackendIdsToFrontend',
   'DOM.querySelector',
   'DOM.scrollIntoViewIfNeeded',
+  'DOM.setFileInputFiles',
   'DOMSnapshot.captureSnapshot',
   'DOMStorage.getDOMStorageItems',
   'DOMStorage.setDOMStorageItem',
@@ -52,6 +54,7 @@ export const listedMethods = [
   'Page.handleJavaScriptDialog',
   'Page.navigate',
   'Page.navigateToHistoryEntry',
+  'Page.printToPDF',
   'Page.reload',
   'Page.screencastFrameAck',
   'Page.setInterceptFileChooserDialog',

@@ -1,6 +1,8 @@
 import { boxOnScreen } from '../browser/aim.ts';
 import { Mouse } from '../browser/mouse.ts';
 import { again, checkUsable, reach } from '../session/reach.ts';
+import { checkDrag } from '../session/secret-lock.ts';
+import { checkNotPressed } from '../session/sending.ts';
 import { defineTool, target } from './tool.ts';
 
 export const drag = defineTool({
@@ -14,6 +16,8 @@ export const drag = defineTool({
     call.act(async () => {
       const [start, end] = [await call.find(startTarget), await call.find(endTarget)];
       checkUsable(start);
+      checkDrag(call, start);
+      checkNotPressed(call, start, end);
       // Once the drag is on, its own ghost may lie over the end, so the end is tried first.
       const planned = await reach(call, end, 'none');
       const boxOfEnd = async () =>
