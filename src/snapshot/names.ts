@@ -11,6 +11,7 @@ const MAX_LABEL = 500;
 const NESTED_GROUPS = /^(?:group|menu|tree|listbox)$/;
 const ICON_CLASS =
   /(?:^|\s)(?:fa|bi|mdi|icon|octicon|glyphicon|lucide|codicon)-(?!solid|regular|fw|lg|sm)([a-z-]{2,24})(?:\s|$)/;
+const SPRITE = /#(?:icon-)?([a-z][a-z_-]{1,23})$/i;
 const DEFAULT_CAPTIONS = new Map([
   ['submit', 'Submit'],
   ['reset', 'Reset'],
@@ -162,7 +163,11 @@ function fallbackName(node: PageNode): string {
   const found = hint.find(Boolean);
   if (found) return found;
   for (const part of [node, ...descendants(node).slice(0, 4)]) {
-    const icon = stated(part, 'title') || ICON_CLASS.exec(part.attributes.get('class') ?? '')?.[1];
+    const { tag, attributes } = part;
+    const sprite = tag === 'use' && (attributes.get('href') ?? attributes.get('xlink:href'));
+    const icon =
+      stated(part, 'title') ||
+      (sprite ? SPRITE.exec(sprite) : ICON_CLASS.exec(attributes.get('class') ?? ''))?.[1];
     if (icon) return icon;
   }
   return '';

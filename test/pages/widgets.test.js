@@ -31,6 +31,7 @@ describe('text that would be misread', () => {
       '<math><mi>x</mi><mo>=</mo><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mn>2</mn></mrow></mfrac></math>',
       '1/(a+2)',
     ],
+    ['<button><svg width=9 height=9><use href="#icon-trash" /></svg></button>', 'button "trash"'],
     ['<div role=tab><a href=/h>Home</a></div>', 'tab "Home" link "Home"'],
     [
       '<style>[contenteditable]:before{content:"Write"}</style><div contenteditable></div>',
