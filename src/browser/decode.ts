@@ -70,7 +70,9 @@ export function decodePage(
       );
       return remote && framesOf(remote, 0, node, nodeDepth);
     });
-  return { main: framesOf(decoders[0]!, 0, undefined, 0), nodes, silentFrames };
+  const main = framesOf(decoders[0]!, 0, undefined, 0);
+  secrets.redactAcross(nodes);
+  return { main, nodes, silentFrames };
 }
 
 class Decoder {

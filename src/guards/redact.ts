@@ -2,6 +2,7 @@ import type { PageNode } from '../model/page.ts';
 import { inBase64, shapes, spellings } from './leaks.ts';
 
 export const REDACTED = '[redacted]';
+const REPEATED = /(?:\[redacted\]){2,}/g;
 const CREDENTIAL_NAMES =
   'code|(?:[a-z]{1,16}[_-]?){0,2}(?:token|secret|password|signature|credential)|passwd|pwd|otp|jwt|sig|' +
   'api[_-]?key|auth|authorization|auth[_-]?code|code_verifier|ticket|assertion|' +
@@ -97,8 +98,25 @@ export class Secrets {
     this.#spellings = [...all].toSorted((a, b) => b.length - a.length);
   }
 
+  /** Takes a secret out of neighbouring texts that each hold a part, as when a search highlights some of it. */
+  redactAcross(pieces: readonly { text: string }[]): void {
+    if (!this.hasGuarded) return;
+    const whole = pieces.map(({ text }) => text).join('');
+    // Blanking keeps every piece in its place. A page's text has had its control characters taken out.
+    const blanked = this.#spellings.reduce(
+      (text, secret) => text.replaceAll(secret, '\0'.repeat(secret.length)),
+      whole,
+    );
+    if (blanked === whole) return;
+    let at = 0;
+    for (const piece of pieces) {
+      const own = blanked.slice(at, (at += piece.text.length));
+      piece.text = own.replaceAll('\0', REDACTED).replace(REPEATED, REDACTED);
+    }
+  }
+
   redact(text: string): string {
     for (const secret of this.#spellings) text = text.replaceAll(secret, REDACTED);
-    return redactAddresses(text);
+    return redactAddresses(text.replace(REPEATED, REDACTED));
   }
 }

@@ -83,3 +83,13 @@ test('a card number is secret without its spaces too', async () => {
   );
   expect(await ok('snapshot')).toContain('Card [redacted]');
 });
+
+test('a part of a secret that the page has highlighted cannot be tested for as a target', async () => {
+  await person(
+    `${field}<p id=e></p><p><mark>pla</mark>in</p><script>s.oninput = () => e.innerHTML = '<mark>' + s.value.slice(0, 4) + '</mark>' + s.value.slice(4) + ' it is'</script>`,
+    paste('correcthorse'),
+  );
+  await refused('not_found', 'hover', { target: 'text "corr"' });
+  await ok('hover', { target: 'text "pla"' });
+  expect(await ok('snapshot')).toContain('\n[redacted] it is\n');
+});
