@@ -41,9 +41,6 @@ export async function pass(session: Session, passage: Passage): Promise<ToolResu
     passage.signal,
   );
 
-  if (session.savedStates.hasDue)
-    await session.run((call) => session.savedStates.saveDue(call).then(() => ({})));
-
   // Paused means blind: only Glovebox's own words get through.
   const isBlind = session.pause.reason !== undefined;
   if (isBlind) report = blinded(session, report, 'job' in passage.work);
@@ -79,7 +76,7 @@ async function act(session: Session, passage: Passage): Promise<Report> {
   let hasActed = () => false;
   let gaveWay = false;
   const report = await session.run(
-    (call) => {
+    async (call) => {
       // The wait may be for what the approval is about to do, so it starts again behind it.
       if (tool === waitFor)
         session.approvals.makeWay = () => {
@@ -90,7 +87,9 @@ async function act(session: Session, passage: Passage): Promise<Report> {
       const inputs = new Map(tabs.map((tab) => [tab, tab.inputs]));
       hasActed = () => tabs.some((tab) => tab.inputs > (inputs.get(tab) ?? 0));
       for (const notice of untoldAnswers(session)) session.journal.add(notice);
-      return work.job(call);
+      const done = await work.job(call);
+      await session.savedStates.saveDue(call);
+      return done;
     },
     caller,
     signal,

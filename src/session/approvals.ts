@@ -98,6 +98,7 @@ export class Approvals {
               await accept?.(call, approval);
               accepted();
               const report = (await carryOut?.(call, approval).catch(unlessDialog)) ?? {};
+              await session.savedStates.saveDue(call);
               return {
                 ...report,
                 notices: [

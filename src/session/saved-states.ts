@@ -11,7 +11,6 @@ import type { Journal } from './journal.ts';
 export class SavedStates {
   /** Storage can be written only through a page of its origin, so it waits for one. */
   readonly #storage = new Map<string, SavedState['storage'][number]['items']>();
-  /** Signed in at an identity provider, which has yet to send the browser back. */
   readonly #due = new Map<string, Account>();
 
   constructor(
@@ -54,17 +53,15 @@ export class SavedStates {
     return true;
   }
 
-  async saveOnArrival(call: Call, account: Account): Promise<void> {
+  /** A sign-in may end at an identity provider, so its state is kept once its own site is shown. */
+  saveOnArrival(account: Account): void {
     if (account.keepState) this.#due.set(account.origin, account);
-    await this.saveDue(call);
-  }
-
-  get hasDue(): boolean {
-    return this.#due.size > 0;
   }
 
   async saveDue(call: Call): Promise<void> {
-    const account = this.#due.get(URL.parse(call.desk.current?.navigation.url ?? '')?.origin ?? '');
+    const tab = call.desk.current;
+    if (!tab || tab.dialog) return;
+    const account = this.#due.get(URL.parse(tab.navigation.url)?.origin ?? '');
     if (account && this.#due.delete(account.origin)) await this.save(call, [account]);
   }
 

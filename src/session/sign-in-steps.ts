@@ -46,7 +46,7 @@ export class SignIn {
         isChallenged(call, account) ? this.#answerChallenge(call) : this.#steps(call, code);
       const report = await session.holds.permitting(originsOf(account), () => call.act(work), true);
       if (report.refusal) return report;
-      await session.savedStates.saveOnArrival(call, account);
+      session.savedStates.saveOnArrival(account);
       return {
         ...report,
         notices: [{ note: `Signed in as account ${account.name}.` }, ...(report.notices ?? [])],

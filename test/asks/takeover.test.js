@@ -108,9 +108,9 @@ test('a preview cannot be taken over', async () => {
 test('a wait outlasts a pause, also when an ask has ended meanwhile', async () => {
   const ask = await rig.asked('site_access', 'ask', { action: 'access', url: rig.stranger.origin });
   await operator('pause', {});
-  await rig.deny(ask);
+  await rig.approve(ask);
   const waiting = rig.wait();
   await ok('ask', { action: 'status' });
   await operator('resume', {});
-  expect((await waiting).text).toMatch(/^denied: /);
+  expect((await waiting).text).toMatch(/^The operator approved/);
 });
