@@ -12,7 +12,7 @@ import { FIELD_ROLES } from './roles.ts';
 import { append } from './scene.ts';
 
 export type { ActionRisk };
-export type FormRisk = 'password' | 'payment';
+type FormRisk = 'password' | 'payment';
 
 export interface RiskyForm {
   risks: FormRisk[];
