@@ -2,7 +2,6 @@ import type { PageNode } from '../model/page.ts';
 import { isHidden, prefixed, type Line } from './lines.ts';
 
 const MAX_JOINED = 240;
-const MAX_CELL_LINES = 12;
 const CONTROL_ONLY = /^[a-z]+ "(?:[^"\\]|\\.)*" \[e\d+\][a-z ]*$/;
 
 function joined(lines: readonly Line[], separator: string): Line[] {
@@ -29,33 +28,6 @@ export function shapeHeading({ tag, attributes }: PageNode, lines: Line[]): Line
   const [first, ...rest] = canJoin(lines) ? joined(lines, ' ') : lines;
   const marks = '#'.repeat(Math.min(6, Math.max(1, level)));
   return first ? [{ ...prefixed(first, `${marks} `), standsAlone: true }, ...rest] : [];
-}
-
-/** One line with a bar between cells, unless the table only lays the page out. */
-export function shapeRow(cells: readonly PageNode[], contents: Line[][]): Line[] {
-  const all = contents.flat();
-  const isLayout = contents.some(
-    (lines) =>
-      lines.length > MAX_CELL_LINES || lines.some((line) => line.standsAlone && lines.length > 1),
-  );
-  if (isLayout || all.length === 0 || cells.length < 2) return all;
-  const shown = contents.map((lines) => lines.filter((line) => !isHidden(line)));
-  const texts = cells.flatMap((cell, position) => {
-    const lines = shown[position]!;
-    if (!cell.layout && lines.length === 0) return [];
-    const span = Math.min(20, Number(cell.attributes.get('colspan')) || 1);
-    const text = lines.map((line) => line.text.replaceAll('|', '\\|')).join(' ');
-    return [text + ' |'.repeat(Math.max(0, span - 1))];
-  });
-  const text = texts
-    .join(' | ')
-    .replace(/(?<![\s|\\])[\s|]+$/, '')
-    .replaceAll('  ', ' ')
-    .trim();
-  const row = shown.some((lines) => lines.length > 0)
-    ? [{ ...all[0]!, text, standsAlone: true }]
-    : [];
-  return [...row, ...all.filter(isHidden)];
 }
 
 /** A short list item is one line. A lone control needs no dash to stand apart. */
