@@ -116,7 +116,7 @@ export async function nodeAt(
   page: Page,
   { cdp, x, y }: Spot,
 ): Promise<PageNode | undefined> {
-  const { cssLayoutViewport: view } = await op.send(cdp, 'Page.getLayoutMetrics');
+  const { cssVisualViewport: view } = await op.send(cdp, 'Page.getLayoutMetrics');
   const hit = await hitIn(op, page, cdp, { x: x + view.pageX, y: y + view.pageY });
   const inner = hit?.content;
   if (!inner || inner.sessionId === cdp.id) return hit;
@@ -170,13 +170,20 @@ function findLayers(op: Operation, tab: Tab, node: PageNode): Promise<Layer[]> {
   return Promise.all(
     chain.map(async (at, position): Promise<Layer> => {
       const cdp = tab.cdpOf(at);
-      const [{ cssLayoutViewport: view }, shape] = await Promise.all([
+      const [
+        {
+          cssVisualViewport: { pageX, pageY },
+          cssLayoutViewport: view,
+        },
+        shape,
+      ] = await Promise.all([
         op.send(cdp, 'Page.getLayoutMetrics'),
         position > 0 ? op.send(cdp, 'DOM.getBoxModel', { backendNodeId: at.id }) : undefined,
       ]);
+      // Only the visual viewport counts from the document's origin in a right-to-left page.
       const viewport = {
-        x: view.pageX,
-        y: view.pageY,
+        x: pageX,
+        y: pageY,
         width: view.clientWidth,
         height: view.clientHeight,
       };

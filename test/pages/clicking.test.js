@@ -34,6 +34,13 @@ describe('reaching a target', () => {
     expect(await click(/button "[^"]*" \[(e\d+)\]/.exec(text)[1])).toContain('+ hit');
   });
 
+  test('at the far left of a right-to-left page', async () => {
+    await open(
+      `<html dir=rtl><div style="display:flex;justify-content:space-between;width:3000px"><b>Start</b><button ${says('hit')}>Go</button></div>${out}`,
+    );
+    expect(await click('button "Go"')).toContain('hit');
+  });
+
   test('a banner is named as the cover, and nothing is clicked', async () => {
     await open(`<button style="position:fixed;top:20px" ${says('hit')}>Go</button>${out}
       <div style="position:fixed;inset:0 0 70%;background:#eee" ${says('banner')}>We use cookies <button onclick="this.parentNode.remove();event.stopPropagation()">Agree</button></div>`);
