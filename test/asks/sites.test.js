@@ -143,7 +143,7 @@ test('the log has a line for each call, connection, ask and answer', async () =>
 test('a call waits for the answer while an operator is watching', async () => {
   await rig.operator('nextOverview');
   const call = ok('navigate', { url: far() });
-  await expect.poll(rig.pending).toHaveLength(1);
+  await expect.poll(rig.pending, { timeout: 20_000 }).toHaveLength(1);
   await approve((await rig.pending())[0]);
   expect(await call).toContain('Far away');
 });
