@@ -65,7 +65,7 @@ export class OperatorControls implements Controls {
         taken_over: session.stage.isTakenOver,
         started_at: startedAt.toISOString(),
         last_call_at: lastCallAt.toISOString(),
-        refused_origins: [...session.access.refused],
+        refused_origins: [...session.access.refused.keys()],
       };
     });
   }
@@ -101,7 +101,8 @@ export class OperatorControls implements Controls {
     by: string,
   ): Promise<void> {
     const session = this.#one(name);
-    if (!session.access.refused.has(origin))
+    const kind = session.access.refused.get(origin);
+    if (!kind)
       throw new Refusal(
         'not_found',
         'This session was not refused that origin.',
@@ -114,7 +115,9 @@ export class OperatorControls implements Controls {
         'Allow it for the session, or name it in the policy.',
       );
     }
-    await session.access.grant([origin], 'site', scope, by);
+    const asked = this.services.asks.repeated(session.name, `site ${origin}`);
+    if (asked) return void (await this.answer({ id: asked.ask_id, allow: true, scope, by }));
+    await session.access.grant([origin], kind, scope, by);
     session.log({
       event: 'answer',
       kind: 'site_access',

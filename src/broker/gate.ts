@@ -48,7 +48,8 @@ export async function pass(session: Session, passage: Passage): Promise<ToolResu
     report = await inspect(session, withHappenings(session, session.desk, report));
   const result = await deliver(session, report);
 
-  const { url, status, error, file: path } = result;
+  const { status, error, file: path } = result;
+  const url = report.refusal?.address ?? result.url;
   const address = URL.parse(url ?? '');
   const rule = address ? session.wall.ruleFor(address) : undefined;
   const ms = Math.round(performance.now() - startedAt);

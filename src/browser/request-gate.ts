@@ -21,6 +21,9 @@ export interface PausedRequest {
   carries: string;
 }
 
+/** `blocked` gives a frame an error page and so its load event, where `false` leaves it as it was. */
+export type Admission = boolean | 'blocked';
+
 interface Credential {
   username: string;
   password: string;
@@ -31,7 +34,7 @@ export interface RequestRules {
   /** Documents always stop at the gate. These globs stop other requests too. */
   patterns(): readonly string[];
   /** A request is held for as long as its promise is. */
-  admits(request: PausedRequest): boolean | Promise<boolean>;
+  admits(request: PausedRequest): Admission | Promise<Admission>;
   /** Set when some origin may have a certificate that nobody vouches for. */
   acceptsCertificate?(url: URL): boolean;
   proxyCredential?: Credential;
@@ -42,12 +45,14 @@ export interface RequestRules {
 export function gateRequests(root: Cdp, rules: RequestRules): Promise<unknown> {
   root.on('Fetch.requestPaused', (event) => {
     const { requestId } = event;
-    // An aborted navigation leaves the page as it was.
-    const errorReason = event.resourceType === 'Document' ? 'Aborted' : 'BlockedByClient';
-    const decide = (isAdmitted: boolean) =>
-      isAdmitted
-        ? root.post('Fetch.continueRequest', { requestId })
-        : root.post('Fetch.failRequest', { requestId, errorReason });
+    const decide = (admission: Admission) => {
+      if (admission === true) return root.post('Fetch.continueRequest', { requestId });
+      const keepsPage = event.resourceType === 'Document' && admission !== 'blocked';
+      root.post('Fetch.failRequest', {
+        requestId,
+        errorReason: keepsPage ? 'Aborted' : 'BlockedByClient',
+      });
+    };
     (async () => rules.admits(describe(event)))().then(decide, () => decide(false));
   });
   root.on('Fetch.authRequired', ({ requestId, authChallenge: { source, origin } }) => {

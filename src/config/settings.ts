@@ -44,7 +44,8 @@ export function settingsSchema(folder: string) {
     classifierTimeoutMs: amount(1, 30_000, 'milliseconds').optional(),
     locale: text(checkLocale).optional(),
     timezone: text(checkTimezone).optional(),
-    browser: path().optional(),
+    // A bare name is looked for on the PATH.
+    browser: text((written) => (/[/\\]/.test(written) ? absolute(written) : written)).optional(),
     isolation: z.enum(['jail', 'proxy'], 'It must be jail or proxy.').optional(),
   } satisfies Record<SettingKey, z.ZodType>);
 }

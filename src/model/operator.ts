@@ -52,7 +52,7 @@ export type PersonInput =
   | { type: 'dialog'; accept: boolean; text?: string }
   | { type: 'history'; way: 'back' | 'reload' };
 
-/** All that the operator's door can ask of a broker. Unknown ids throw `not_found`. */
+/** All that the operator's door can ask of a broker. An unknown id throws `not_found`, where one is needed. */
 export interface Controls {
   /** Pending asks, and the latest that were answered, oldest first. */
   asks(): Ask[];
@@ -64,7 +64,7 @@ export interface Controls {
   pause(session: string | undefined, by: string): string[];
   /** Also hands back a session that was taken over. */
   resume(session: string | undefined, by: string): Promise<string[]>;
-  /** Allows one of a session's refused origins. */
+  /** Allows one of a session's refused origins: for files alone, if that is all that was refused. */
   allow(session: string, origin: string, scope: Exclude<Scope, 'once'>, by: string): Promise<void>;
   /** Pauses the agent and accepts `input`, until `resume`. */
   takeOver(session: string, by: string): void;

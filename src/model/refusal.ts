@@ -32,6 +32,8 @@ export type RefusalCode =
 export class Refusal extends Error {
   /** The ask that the call waits for. */
   readonly askId?: string;
+  /** The address that the policy refused. */
+  address?: string;
 
   constructor(
     readonly code: RefusalCode,

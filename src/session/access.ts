@@ -26,8 +26,8 @@ const PRIVATE_WARNING =
 export class Access {
   /** The broker's policy with the grants. It changes only in `refresh`. */
   policy: Policy;
-  /** What was refused, and could be granted. */
-  readonly refused = new Set<string>();
+  /** What was refused and could be granted, with the least grant that would have let it through. */
+  readonly refused = new Map<string, SessionGrant['kind']>();
   readonly assets: AssetAsks;
   #grants: SessionGrant[] = [];
   #sources: readonly unknown[] = [];
@@ -49,20 +49,25 @@ export class Access {
     this.#sources = sources;
     const labelled = saved.map((grant) => ({ ...grant, label: `saved grant ${grant.origin}` }));
     this.policy = withGrants(policy.current, [...labelled, ...this.#grants]);
-    for (const origin of this.refused)
-      if (!askability(this.policy, new URL(origin))) this.refused.delete(origin);
+    for (const [origin, kind] of this.refused)
+      if (!this.#lacks(new URL(origin), kind)) this.refused.delete(origin);
     return true;
   }
 
-  noteRefused(url: URL): void {
-    if (
-      this.refused.size >= MAX_REFUSED ||
-      this.refused.has(url.origin) ||
-      !askability(this.policy, url)
-    )
-      return;
-    this.refused.add(url.origin);
+  noteRefused(url: URL, needs: SessionGrant['kind'] = 'site'): void {
+    const kind = askability(this.policy, url) === 'private' ? 'site' : needs;
+    const known = this.refused.get(url.origin);
+    const isNews =
+      known === undefined ? this.refused.size < MAX_REFUSED : known === 'assets' && kind === 'site';
+    if (!isNews || !this.#lacks(url, kind)) return;
+    this.refused.set(url.origin, kind);
     this.session.services.onChange();
+  }
+
+  #lacks(url: URL, kind: SessionGrant['kind']): boolean {
+    return (
+      !!askability(this.policy, url) && (kind === 'site' || !decideUrl(this.policy, url).allowed)
+    );
   }
 
   async grant(

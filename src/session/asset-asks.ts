@@ -17,7 +17,7 @@ export class AssetAsks {
     const urls = tab.traffic.exchanges.flatMap(
       ({ failure, isEarlier, url }) => (failure && !isEarlier && URL.parse(url)) || [],
     );
-    urls.forEach((url) => access.noteRefused(url));
+    urls.forEach((url) => access.noteRefused(url, 'assets'));
     const files = tab.traffic.exchanges.filter(
       ({ failure, isEarlier, type }) => failure && !isEarlier && type !== 'Document',
     );

@@ -12,7 +12,8 @@ const NEXT_MOVES: Record<Refused['code'], string> = {
 };
 
 export function policyRefusal({ code, cause }: Refused, url: URL): Refusal {
-  return new Refusal(code, cause, NEXT_MOVES[code], `refused: ${url.href}`);
+  const refusal = new Refusal(code, cause, NEXT_MOVES[code], `refused: ${url.href}`);
+  return Object.assign(refusal, { address: url.href });
 }
 
 /** For an address that no rule refuses, and that may not be opened all the same. */

@@ -1,4 +1,4 @@
-import type { PausedRequest, RequestRules } from '../browser/request-gate.ts';
+import type { Admission, PausedRequest, RequestRules } from '../browser/request-gate.ts';
 import type { Tab } from '../browser/tab.ts';
 import { EgressProxy, type Decision } from '../egress/proxy.ts';
 import type { BrowserProcess } from '../jail/launch.ts';
@@ -181,7 +181,7 @@ export class Wall {
     return tab && (this.previewHosts.get(tab) ?? this.#previewHostOf(tab.opener));
   }
 
-  #admits(request: PausedRequest): boolean | Promise<boolean> {
+  #admits(request: PausedRequest): Admission | Promise<Admission> {
     const { journal, holds, desk } = this.session;
     const { url, method, frameId } = request;
     const tab = desk!.browser.tabOf(frameId);
@@ -204,7 +204,7 @@ export class Wall {
     return false;
   }
 
-  #admitsDocument(request: PausedRequest, tab: Tab | undefined): boolean | Promise<boolean> {
+  #admitsDocument(request: PausedRequest, tab: Tab | undefined): Admission | Promise<Admission> {
     const { journal, holds, access, desk } = this.session;
     const { url, frameId } = request;
     const top = tab?.id === frameId ? tab : undefined;
@@ -229,7 +229,7 @@ export class Wall {
     }
     if (top) journal.refusedNavigation = { tab: top, refusal };
     else journal.refuseHost(url.host);
-    return false;
+    return top ? false : 'blocked';
   }
 
   /** Chromium takes a "no" here for a cancelled request, and so reports no failure of its own. */

@@ -112,6 +112,20 @@ test("a page's refused hosts make one ask, which holds nothing up", async () => 
   await refused('blocked_host', 'navigate', { url: script });
 });
 
+test('allowing a refused host grants what was refused, and answers its ask', async () => {
+  const allow = async () => {
+    const [{ session }] = (await rig.operator('overview')).sessions;
+    await rig.operator('allow', { session, origin: rig.stranger.origin, scope: 'session' });
+  };
+  await visit(`<img src="${far()}">`);
+  await allow();
+  await refused('blocked_host', 'navigate', { url: far() });
+  await ok('close');
+  await asked('site_access', 'navigate', { url: far() });
+  await allow();
+  expect((await wait()).text).toContain('Far away');
+});
+
 test('a flood of asks is capped', async () => {
   for (let n = 0; n < 10; n++)
     await refused('approval_pending', 'navigate', { url: `https://site${n}.test/` });

@@ -190,6 +190,14 @@ describe('failures', () => {
     expect(await refused('navigation_failed', 'navigate', { url: loop })).toContain('loop');
   });
 
+  test('a refused frame ends its load, so a page that waits for it goes on', async () => {
+    expect(
+      await open(
+        `${out}<iframe src="http://127.0.0.9:9000/" onload="out.textContent = 'Went on'"></iframe>`,
+      ),
+    ).toMatch(/refused hosts[^]*Went on/);
+  });
+
   test('a page that spins gives a timeout, and the next navigation works', async () => {
     await open('<button onclick="for (;;);">Go</button>');
     await refused('timeout', 'click', { target: 'button "Go"' });
