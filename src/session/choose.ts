@@ -137,7 +137,9 @@ async function chooseInWidget(
   // Widgets show their choice in too many ways to compare, so only a page that did nothing is a miss.
   return (reading) => {
     const option = clicked && within(reading, clicked)?.control.node;
-    if (option && !isChosen(option) && reading.text === clicked!.reading.text)
+    // A plain menu item is a command, and has no state to show.
+    const isChoice = clicked?.control.role !== 'menuitem';
+    if (option && isChoice && !isChosen(option) && reading.text === clicked!.reading.text)
       throw mismatch(reading, found, 'The option was clicked, but the page shows no choice.');
   };
 }
