@@ -12,6 +12,8 @@ const DISABLED_FEATURES = [
   'HttpsUpgrades',
   // Holds the timers that a click sets until the next frame, and with them the click's effect.
   'DeferRendererTasksAfterInput',
+  // Builds a new frame and compositor for each document of the same site, which only costs time.
+  'RenderDocument',
   // An idle renderer kept ready costs memory in every session, and time at its start.
   'SpareRendererForSitePerProcess',
   // So do the pages of an address bar that nobody sees.

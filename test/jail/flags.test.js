@@ -38,7 +38,7 @@ test('the launch flags are exactly these', () => {
         "--disable-gpu",
         "--disable-software-rasterizer",
         "--enable-features=TracingServiceInProcess",
-        "--disable-features=BackForwardCache,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,Translate,MediaRouter,HttpsUpgrades,DeferRendererTasksAfterInput,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+        "--disable-features=BackForwardCache,AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,Translate,MediaRouter,HttpsUpgrades,DeferRendererTasksAfterInput,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
         "--user-data-dir=/p",
         "--proxy-server=http://127.0.0.1:1",
         "--lang=de-CH",
