@@ -28,6 +28,9 @@ const SETTLE_MS = 8000;
 const RESERVE_MS = 4000;
 const TRACE_PATIENCE_MS = 500;
 const POLL_MS = 12;
+/** More script than this between two looks means that the page is still at work. */
+const OCCUPIED_MS = 3;
+const CALM_LOOKS = 3;
 /** Storage, observers and scroll events answer within a few frames, and leave no trace. */
 const GRACE_MS = 70;
 const BLIND_MS = 520;
@@ -46,7 +49,7 @@ export class Settling {
   /** Until when timers may fire that were set while no trace covered their process. */
   #untracedUntil = 0;
   readonly #newcomers: number[] = [];
-  #quietAt = 0;
+  #quietScriptMs = 0;
   #endsAt = Infinity;
 
   constructor(
@@ -156,7 +159,7 @@ export class Settling {
         continue;
       }
       const beat = await this.#pulse(shown);
-      this.#quietAt = performance.now();
+      this.#quietScriptMs = shown.main.scriptMs;
       if (beat && this.#until <= performance.now()) return beat;
     }
   }
@@ -169,15 +172,15 @@ export class Settling {
   async #whileWorking(first: string): Promise<string> {
     const scriptMs = () => this.eyes.tab()?.main.scriptMs ?? 0;
     const giveUpAt = performance.now() + BLIND_MS;
-    let [text, at] = [first, this.#quietAt];
+    let [text, spent, calmLooksNeeded] = [first, this.#quietScriptMs, 1];
     for (let looks = 0; ; looks++) {
-      const [earlier, spent] = [text, scriptMs()];
+      const earlier = text;
       text = await this.eyes.look();
-      const now = performance.now();
-      const isOccupied = scriptMs() - spent > Math.max(2, (now - at) / 4);
-      const isDone = !isOccupied && (text === earlier || looks >= 2);
-      if (isDone || now > giveUpAt || this.#isPending) return text;
-      at = now;
+      // One calm look proves little after a busy one: the page may only have had no processor.
+      calmLooksNeeded = scriptMs() - spent > OCCUPIED_MS ? CALM_LOOKS : calmLooksNeeded - 1;
+      spent = scriptMs();
+      const isDone = calmLooksNeeded <= 0 && (text === earlier || looks >= 2);
+      if (isDone || performance.now() > giveUpAt || this.#isPending) return text;
       await this.op.sleep(POLL_MS);
     }
   }
